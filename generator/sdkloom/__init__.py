@@ -1,0 +1,1 @@
+"""Typed Python SDKs from OpenAPI documents or documentation pages."""

@@ -1,0 +1,83 @@
+"""What sdkloom has to say about its input, and the failures that end a command."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+Locator = Callable[[str], Location]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One problem. Most carry only a pointer: lines are looked up when shown."""
+
+    code: str
+    severity: Severity
+    message: str
+    remedy: str = ""
+    pointer: str | None = None
+    location: Location | None = None
+
+    def located(self, locate: Locator) -> "Diagnostic":
+        if self.location or self.pointer is None:
+            return self
+        return replace(self, location=locate(self.pointer))
+
+
+class Diagnostics(list[Diagnostic]):
+    """The warnings and notes of one run, in the order they arose."""
+
+    def warn(
+        self,
+        code: str,
+        message: str,
+        remedy: str = "",
+        pointer: str | None = None,
+        location: Location | None = None,
+    ) -> None:
+        self.append(Diagnostic(code, "warning", message, remedy, pointer, location))
+
+    def note(
+        self,
+        code: str,
+        message: str,
+        remedy: str = "",
+        pointer: str | None = None,
+        location: Location | None = None,
+    ) -> None:
+        self.append(Diagnostic(code, "note", message, remedy, pointer, location))
+
+
+class Failure(Exception):
+    """The input or the usage cannot be worked with."""
+
+    exit_code = 2
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        remedy: str = "",
+        pointer: str | None = None,
+        location: Location | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.diagnostic = Diagnostic(code, "error", message, remedy, pointer, location)
+
+
+class UpstreamFailure(Failure):
+    """A remote source could not be read whole."""
+
+    exit_code = 3

@@ -1,0 +1,126 @@
+"""An API: its operations and the named types that they share."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sdkloom.ir.behaviour import Chat, Pagination, Stream, Task
+from sdkloom.ir.http import Body, Parameter, Requirement, Response, Scheme, Server
+from sdkloom.ir.types import Ref, Type, Union, children, is_null
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Operation:
+    """One method on one path, with all that it inherits filled in.
+
+    `path` is the document's key, so it may end in `?beta=true` or `#stream`.
+    `security` lists alternatives; None means that the document does not say.
+    """
+
+    method: str
+    path: str
+    id: str | None = None
+    summary: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    deprecated: bool = False
+    parameters: tuple[Parameter, ...] = ()
+    body: Body | None = None
+    responses: tuple[Response, ...] = ()
+    servers: tuple[Server, ...] = ()
+    security: tuple[Requirement, ...] | None = None
+    extensions: Mapping[str, Any] = field(default_factory=dict)
+    pointer: str = ""
+    stream: Stream | None = None
+    chat: Chat | None = None
+    pagination: Pagination | None = None
+    task: Task | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.method} {self.path}"
+
+    @property
+    def route(self) -> str:
+        """The path template alone."""
+        return self.path.partition("#")[0].partition("?")[0]
+
+    @property
+    def successes(self) -> tuple[Response, ...]:
+        """The 2xx replies or, where there is none, `default`."""
+        declared = tuple(each for each in self.responses if each.status[0] == "2")
+        return declared or tuple(r for r in self.responses if r.status == "default")
+
+    @property
+    def errors(self) -> tuple[Response, ...]:
+        return tuple(each for each in self.responses if each.status[0] in "45d")
+
+    def request_types(self) -> Iterator[Type]:
+        yield from (each.type for each in self.parameters)
+        yield from (each.type for each in (self.body.contents if self.body else ()))
+
+    def reply_types(self) -> Iterator[Type]:
+        for response in self.responses:
+            yield from (each.type for each in response.contents)
+            yield from (each.type for each in response.headers)
+        if self.stream:
+            yield self.stream.item
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Api:
+    """`webhooks` holds webhooks and callbacks, each with its name as its path.
+
+    Every `Ref` is a key of `types`, and a chain of `Ref`s always ends.
+    """
+
+    title: str
+    operations: tuple[Operation, ...]
+    types: Mapping[str, Type]
+    version: str = ""
+    description: str = ""
+    servers: tuple[Server, ...] = ()
+    schemes: Mapping[str, Scheme] = field(default_factory=dict)
+    webhooks: tuple[Operation, ...] = ()
+    extensions: Mapping[str, Any] = field(default_factory=dict)
+    broken_refs: tuple[str, ...] = ()
+
+    def resolve(self, node: Type) -> Type:
+        while isinstance(node, Ref):
+            node = self.types[node.name]
+        return node
+
+    def alternatives(self, node: Type) -> list[Type]:
+        """What `node` may be other than null, through refs and nested unions."""
+        found: list[Type] = []
+        seen: set[Type] = set()
+        pending = [node]
+        while pending:
+            each = self.resolve(pending.pop())
+            if each in seen or is_null(each):
+                continue
+            seen.add(each)
+            if isinstance(each, Union):
+                pending += reversed(each.members)
+            else:
+                found.append(each)
+        return found
+
+    def sole(self, node: Type) -> Type:
+        """`node` resolved and without its null, unless it is a real choice."""
+        found = self.alternatives(node)
+        return found[0] if len(found) == 1 else self.resolve(node)
+
+    def reachable(self, roots: Iterable[Type]) -> set[Type]:
+        """Every node that `roots` lead to, themselves included."""
+        seen: set[Type] = set()
+        pending = list(roots)
+        while pending:
+            node = pending.pop()
+            if node not in seen:
+                seen.add(node)
+                if isinstance(node, Ref):
+                    pending.append(self.types[node.name])
+                else:
+                    pending += children(node)
+        return seen

@@ -1,0 +1,150 @@
+"""The shapes of values on the wire.
+
+Nodes compare and hash by identity, so a stage can cache by node. Nullable is a union
+with null, `allOf` is already merged, and only `Ref` forms cycles.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+
+class Unset(enum.Enum):
+    UNSET = enum.auto()
+
+
+UNSET = Unset.UNSET
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Meta:
+    """What a schema says beside its shape."""
+
+    pointer: str = ""
+    title: str = ""
+    description: str = ""
+    deprecated: bool = False
+    read_only: bool = False
+    write_only: bool = False
+    default: Any = UNSET
+    examples: tuple[Any, ...] = ()
+    # Limits under their JSON Schema 2020-12 names: minimum, maxLength, pattern...
+    constraints: Mapping[str, Any] = field(default_factory=dict)
+    # Keywords with no node of their own (not, if, x-...), as the document has them.
+    unmodelled: Mapping[str, Any] = field(default_factory=dict)
+
+
+NO_META = Meta()
+
+ScalarKind = Literal["string", "integer", "number", "boolean", "null", "binary"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class AnyValue:
+    meta: Meta = NO_META
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Never:
+    meta: Meta = NO_META
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scalar:
+    kind: ScalarKind
+    format: str = ""
+    meta: Meta = NO_META
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Enum:
+    """Listed values, never null; a `const` has one. `open` also admits any string."""
+
+    values: tuple[str | int | float | bool, ...]
+    open: bool = False
+    meta: Meta = NO_META
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Array:
+    """`prefix` types the first items one by one, and `items` the rest."""
+
+    items: Type
+    prefix: tuple[Type, ...] = ()
+    meta: Meta = NO_META
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Field:
+    """A property. Its docs and flags are in `type.meta`, on a `Ref` too."""
+
+    name: str
+    type: Type
+    required: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Object:
+    """`rest` types the other keys: None where unsaid, `Never` where forbidden."""
+
+    fields: tuple[Field, ...] = ()
+    rest: Type | None = None
+    meta: Meta = NO_META
+
+    def field(self, name: str) -> Field | None:
+        return next((each for each in self.fields if each.name == name), None)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Discriminator:
+    """The field that tells members apart, and the member index for each value."""
+
+    field: str
+    mapping: Mapping[str, int]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Union:
+    """Two or more members, none of them an inline union.
+
+    `keyed_by` marks the per-model request bodies of a merged operation, and names
+    the field (usually `model`) whose value picks one.
+    """
+
+    members: tuple[Type, ...]
+    discriminator: Discriminator | None = None
+    keyed_by: str | None = None
+    meta: Meta = NO_META
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Ref:
+    """A key of `Api.types`. `meta` holds what was said at the place of use, and
+    the target's read-only, write-only and deprecated flags."""
+
+    name: str
+    meta: Meta = NO_META
+
+
+Type: TypeAlias = AnyValue | Never | Scalar | Enum | Array | Object | Union | Ref
+
+ANY = AnyValue()
+NULL = Scalar("null")
+STRING = Scalar("string")
+
+
+def is_null(node: Type) -> bool:
+    return isinstance(node, Scalar) and node.kind == "null"
+
+
+def children(node: Type) -> tuple[Type, ...]:
+    """The nodes directly inside `node`; a `Ref` is not followed."""
+    if isinstance(node, Object):
+        inside = tuple(each.type for each in node.fields)
+        return (*inside, node.rest) if node.rest else inside
+    if isinstance(node, Array):
+        return (*node.prefix, node.items)
+    return node.members if isinstance(node, Union) else ()

@@ -1,0 +1,33 @@
+"""JSON pointers (RFC 6901), which tie every stage back to the document."""
+
+from typing import Any
+from urllib.parse import unquote
+
+
+def join(pointer: str, *keys: str | int) -> str:
+    for key in keys:
+        pointer += "/" + str(key).replace("~", "~0").replace("/", "~1")
+    return pointer
+
+
+def split(pointer: str) -> list[str]:
+    return [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:]]
+
+
+def of_ref(ref: str) -> str:
+    """The pointer in a `$ref`'s fragment."""
+    return unquote(ref.partition("#")[2])
+
+
+def resolve(data: Any, pointer: str) -> Any:
+    """The value at `pointer`; raises LookupError where there is none."""
+    if pointer and not pointer.startswith("/"):
+        raise LookupError(pointer)
+    for key in split(pointer):
+        if isinstance(data, dict):
+            data = data[key]
+        elif isinstance(data, list) and key.isdecimal():
+            data = data[int(key)]
+        else:
+            raise LookupError(pointer)
+    return data
