@@ -1,0 +1,115 @@
+"""Text to a document. The content says whether it is JSON or YAML, not the name."""
+
+import json
+import re
+from typing import Any
+
+from sdkloom.diagnostics import Diagnostics, Failure, Location
+from sdkloom.sources import limits
+from sdkloom.sources.document import Document
+from sdkloom.sources.json_text import read_json
+from sdkloom.sources.repeats import settle_repeats
+from sdkloom.sources.values import Parsed, collector_paused
+
+JSON_START = re.compile(r"\s*[{\[]")
+FLOW_YAML_START = re.compile(r"\s*[{\[][\s{\[]*[\w'#$]")
+TRAILING_COMMA = re.compile(r",\s*[}\]]")
+
+
+def parse(
+    text: str, file: str, first_line: int = 1, diagnostics: Diagnostics | None = None
+) -> Document:
+    """The mapping that `text` holds; `text` starts at `first_line` of `file`."""
+    parsed = parse_value(text, file, first_line, diagnostics)
+    if parsed.value is None:
+        raise Failure(
+            "empty",
+            "the document is empty",
+            "Check that it was saved or downloaded whole.",
+            location=Location(file, first_line),
+        )
+    if not isinstance(parsed.value, dict):
+        found = "a list" if isinstance(parsed.value, list) else "plain text"
+        raise Failure(
+            "not-a-mapping",
+            f"expected a JSON or YAML mapping, but found {found}",
+            "Check that this is the right file.",
+            location=parsed.locate(""),
+        )
+    spell_versions(parsed.value)
+    return Document(parsed.value, parsed.locate)
+
+
+def parse_value(
+    text: str, file: str, first_line: int = 1, diagnostics: Diagnostics | None = None
+) -> Parsed:
+    if len(text) > limits.MAX_BYTES:
+        raise limits.too_large(file)
+    text = text.removeprefix("\ufeff")
+    try:
+        with collector_paused():
+            read = from_json if JSON_START.match(text) else from_yaml
+            parsed = read(text, file, first_line)
+    except ValueError:
+        raise Failure(
+            "unparsable",
+            "a number has thousands of digits",
+            "Put it in quotes.",
+            location=Location(file),
+        ) from None
+    settle_repeats(parsed, Diagnostics() if diagnostics is None else diagnostics)
+    return parsed
+
+
+def from_json(text: str, file: str, first_line: int) -> Parsed:
+    try:
+        return read_json(text, file, first_line)
+    except json.JSONDecodeError as error:
+        comma = TRAILING_COMMA.match(text, text.rfind(",", 0, error.pos + 1))
+        if FLOW_YAML_START.match(text) or (comma and comma.end() > error.pos):
+            return from_yaml(text, file, first_line)
+        is_cut = error.pos >= len(text.rstrip()) or "Unterminated" in error.msg
+        raise Failure(
+            "unparsable",
+            f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}",
+            (
+                "The text ends too early: check that it was saved or downloaded whole."
+                if is_cut
+                else "Correct the syntax on this line or the one before."
+            ),
+            location=Location(file, first_line + error.lineno - 1),
+        ) from None
+
+
+def from_yaml(text: str, file: str, first_line: int) -> Parsed:
+    import yaml
+
+    from sdkloom.sources.yaml_text import read_yaml
+
+    try:
+        return read_yaml(text, file, first_line)
+    except yaml.reader.ReaderError as error:
+        line = text.encode().count(b"\n", 0, error.position)
+        problem = f"it holds the control character U+{error.character:04X}"
+        remedy = "Remove the character."
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        problem = f"{error.problem} {error.context or ''}".strip()
+        if error.context_mark and error.context_mark.line != line:
+            problem += f" that starts on line {first_line + error.context_mark.line}"
+        remedy = (
+            "Check the indentation (spaces, not tabs) and the quoting here, "
+            "and that the text is whole."
+        )
+    location = Location(file, first_line + line)
+    raise Failure("unparsable", f"not valid YAML: {problem}", remedy, location=location)
+
+
+def spell_versions(data: dict[str, Any]) -> None:
+    """Unquoted, `openapi: 3.0` and `swagger: 2.0` are numbers; text is meant."""
+    for key, patch in (("openapi", ".0"), ("overlay", ".0"), ("swagger", "")):
+        if type(data.get(key)) in (int, float):
+            data[key] = f"{data[key]:.1f}{patch}" if data[key] < 100 else str(data[key])
+    info = data.get("info")
+    if isinstance(info, dict) and type(info.get("version")) in (int, float):
+        info["version"] = str(info["version"])
