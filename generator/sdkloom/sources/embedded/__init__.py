@@ -1,0 +1,88 @@
+"""The OpenAPI that documentation platforms put in, or name from, their pages."""
+
+import re
+
+from sdkloom.diagnostics import Diagnostics, Failure, Location
+from sdkloom.sources.bundle import bundle
+from sdkloom.sources.document import Document, Page
+from sdkloom.sources.embedded import front_matter, mintlify_legacy
+from sdkloom.sources.embedded.fences import Fence, fences
+from sdkloom.sources.embedded.repairs import repair
+from sdkloom.sources.parsing import parse
+from sdkloom.sources.subschemas import METHODS
+
+__all__ = ["fragments"]
+
+LANGUAGES = {"", "yaml", "yml", "json", "jsonc", "json5", "openapi", "swagger"}
+NAMES_OPERATION = re.compile(
+    rf"ya?ml\s(.*\s)?(({'|'.join(METHODS)})\s+/|webhook\s)", re.IGNORECASE
+)
+VERSION = r"""["']?(openapi|swagger)["']?[ \t]*:[ \t]*["']?\d"""
+YAML_VERSION = re.compile(f"^{VERSION}", re.MULTILINE)
+JSON_VERSION = re.compile(r'"(openapi|swagger)"\s*:\s*"\d')
+HAS_OPERATIONS = re.compile(r"""\b(paths|webhooks)["']?\s*:""")
+WORTH_PARSING = re.compile(r"openapi|swagger|paths|````ya?ml", re.IGNORECASE)
+
+
+def fragments(page: Page, diagnostics: Diagnostics) -> list[Document]:
+    """Each OpenAPI document in `page`; none for a guide."""
+    text = page.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    found = []
+    after = 0
+    if ("```" in text or "~~~" in text) and WORTH_PARSING.search(text):
+        lines = text.split("\n")
+        for fence in fences(text):
+            above = lines[after : fence.line - 1]
+            if document := _read(fence, above, page):
+                repair(document.data, above)
+                found.append(bundle(document, page, diagnostics))
+                after = fence.line + fence.text.count("\n")
+    return found or front_matter.named_operation(text, page, diagnostics)
+
+
+def _read(fence: Fence, above: list[str], page: Page) -> Document | None:
+    _require_closed(fence, above, page)
+    named = NAMES_OPERATION.match(fence.info)
+    if not named and not (_has_version(fence) and HAS_OPERATIONS.search(fence.text)):
+        return None
+    document = parse(fence.text, page.address, fence.line + 1)
+    if mintlify_legacy.is_legacy(document.data):
+        return mintlify_legacy.convert(document)
+    if {"openapi", "swagger"} & document.data.keys():
+        return document if {"paths", "webhooks"} & document.data.keys() else None
+    if named and "paths" in document.data:
+        document.data["openapi"] = "3.1.0"
+        return document
+    return None
+
+
+def _has_version(fence: Fence) -> bool:
+    is_json = fence.text.lstrip().startswith("{")
+    version = JSON_VERSION if is_json else YAML_VERSION
+    return fence.language in LANGUAGES and bool(version.search(fence.text))
+
+
+def _require_closed(fence: Fence, above: list[str], page: Page) -> None:
+    """A page that was cut off must never read as one with fewer operations."""
+    # An earlier fence that was left open ends at the OpenAPI fence's closing line.
+    swallowed = re.search(
+        rf"^{fence.marker}[`~]*\w.*\n(\{{\s*)?{VERSION}", fence.text, re.MULTILINE
+    )
+    if swallowed or not fence.closed and _starts_openapi(fence, above):
+        raise Failure(
+            "fence-not-closed",
+            "The code fence that opens here never closes, so the page's OpenAPI "
+            "cannot be read whole.",
+            f"Download the page again, or close the fence with {fence.marker}.",
+            location=Location(page.address, fence.line),
+        )
+
+
+def _starts_openapi(fence: Fence, above: list[str]) -> bool:
+    heading = next((line for line in reversed(above) if line.strip()), "")
+    return bool(
+        NAMES_OPERATION.match(fence.info)
+        or _has_version(fence)
+        or re.match(r"""[\s{"']*(openapi|swagger|paths)\b""", fence.text)
+        or re.match(r"#+ OpenAPI", heading)
+    )
