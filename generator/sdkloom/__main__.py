@@ -1,0 +1,3 @@
+from sdkloom.cli import main
+
+main()

@@ -1,0 +1,32 @@
+"""`sdkloom validate`."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from sdkloom.cli import options
+
+
+@click.command("validate")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@options.overlay
+@options.include
+@options.exclude
+@options.allow_ref
+@options.strict
+def command(sources: tuple[str, ...], strict: bool, **settings: Any) -> int:
+    """List every problem in a document, with its line and remedy."""
+    from sdkloom.cli.attempts import attempt
+    from sdkloom.cli.terminal import counted, say
+    from sdkloom.workflows.validate import validate
+
+    result = attempt(partial(validate, sources, **settings), everything=True)
+    verdict = result.value
+    if verdict is None:
+        return result.exit_code
+    found = (
+        f"{counted(verdict.errors, 'error')}, {counted(verdict.warnings, 'warning')}"
+    )
+    say(f"{'Invalid' if verdict.errors else 'Valid'}: {found}")
+    return int(bool(verdict.errors or (strict and verdict.warnings)))

@@ -1,0 +1,1 @@
+"""What the commands do: each workflow joins sources, the pipeline and the disk."""
