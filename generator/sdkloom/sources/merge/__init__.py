@@ -1,13 +1,90 @@
-"""Many pages' OpenAPI as one document."""
+"""The OpenAPI of many pages as one document. docs/merging.md gives the rules."""
 
 from collections.abc import Sequence
 
 from sdkloom.diagnostics import Diagnostics
 from sdkloom.sources.document import Document, Page
+from sdkloom.sources.merge import access, names
+from sdkloom.sources.merge.components import Components, mark_owner
+from sdkloom.sources.merge.endpoints import Entry, group, read_entries
+from sdkloom.sources.merge.front import front
+from sdkloom.sources.merge.graph import Node, Reader, reachable, schemas_in
+from sdkloom.sources.merge.operations import make_ids_unique, unite
+from sdkloom.sources.merge.part import SOURCE, Part, prepare
+from sdkloom.sources.merge.replies import share_errors
+from sdkloom.sources.merge.shapes import Shapes
+from sdkloom.sources.merge.widening import Widener
+from sdkloom.sources.merge.writing import write
+from sdkloom.sources.subschemas import METHODS, mapping, operations, sequence
+
+__all__ = ["merge"]
 
 
 def merge(parts: Sequence[tuple[Page, Document]], diagnostics: Diagnostics) -> Document:
-    (_, only), *others = parts
-    if others:
-        raise NotImplementedError
-    return only
+    ready = sorted((prepare(*part) for part in parts), key=lambda part: part.rank)
+    if len(ready) == 1:
+        return _alone(ready[0])
+    readers = [Reader(part) for part in ready]
+    entries = [each for reader in readers for each in read_entries(reader, diagnostics)]
+    spare = [schema for reader in readers for schema in reader.unused_schemas()]
+    shapes = Shapes()
+    shapes.assign([*schemas_in([[e.operation, e.parameters] for e in entries]), *spare])
+
+    schemes = access.Schemes(readers)
+    united = _unite_all(
+        group(entries, diagnostics), Widener(shapes), schemes, diagnostics
+    )
+    root = _assemble(ready, united)
+    if schemes.components:
+        root["components"] = {"securitySchemes": schemes.components}
+
+    used = list(schemas_in(root))
+    shapes.assign(used)
+    named = [schema for reader in readers for schema in reader.named.values()]
+    named += [schema for schema in reachable(used) if schema.name]
+    return write(root, Components(list(dict.fromkeys(named)), used, spare))
+
+
+def _alone(part: Part) -> Document:
+    schemas = mapping(mapping(part.data.get("components")).get("schemas")).values()
+    for each in [*(operation for _, _, operation in operations(part.data)), *schemas]:
+        mapping(each).setdefault(SOURCE, part.page)
+    return Document(part.data, part.locate)
+
+
+def _unite_all(
+    groups: list[list[Entry]],
+    widener: Widener,
+    schemes: access.Schemes,
+    diagnostics: Diagnostics,
+) -> list[tuple[Entry, Node]]:
+    share_errors(groups, widener)
+    united = []
+    for entries in groups:
+        operation = unite(entries, widener)
+        operation["servers"] = access.unite_servers(entries, diagnostics)
+        if (security := schemes.unite(entries)) is not None:
+            operation["security"] = security
+        place = names.pascal(*names.path_words(entries[0].path))
+        method = names.pascal(entries[0].method)
+        mark_owner(list(schemas_in(operation)), place, method + place)
+        united.append((entries[0], operation))
+    make_ids_unique(united)
+    return united
+
+
+def _assemble(parts: list[Part], united: list[tuple[Entry, Node]]) -> Node:
+    nodes = [operation for _, operation in united]
+    tags = {str(tag) for node in nodes for tag in sequence(node.get("tags"))}
+    root = front(parts, access.hoist_servers(nodes), tags)
+    if security := access.hoist_security(nodes):
+        root["security"] = security
+    root["paths"] = {}
+    for entry, operation in united:
+        item = Node(operation.part, operation.pointer.rpartition("/")[0])
+        item = root.setdefault(entry.section, {}).setdefault(entry.path, item)
+        if entry.method in METHODS:
+            item[entry.method] = operation
+        else:
+            item.setdefault("additionalOperations", {})[entry.method] = operation
+    return root
