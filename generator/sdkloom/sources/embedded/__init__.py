@@ -34,7 +34,7 @@ def fragments(page: Page, diagnostics: Diagnostics) -> list[Document]:
         for fence in fences(text):
             above = lines[after : fence.line - 1]
             if document := _read(fence, above, page):
-                repair(document.data, above)
+                repair(document.data, above, text)
                 found.append(bundle(document, page, diagnostics))
                 after = fence.line + fence.text.count("\n")
     return found or front_matter.named_operation(text, page, diagnostics)

@@ -16,11 +16,12 @@ CREDENTIAL_HEADER = re.compile(
     r"|subscription[-_]key)",
     re.IGNORECASE,
 )
+BEARER_SAMPLE = re.compile(r"Authorization\W{1,6}f?\W?Bearer ")
 TYPES = {"string", "number", "integer", "boolean", "array", "object", "null"}
 
 
-def repair(data: Json, above: list[str]) -> None:
-    """`above` is the page's lines before the fence."""
+def repair(data: Json, above: list[str], page: str) -> None:
+    """`above` is the lines of `page` that lead up to the fence."""
     if "swagger" in data:
         return
     for _, _, operation in operations(data):
@@ -34,7 +35,7 @@ def repair(data: Json, above: list[str]) -> None:
     for scheme in schemes.values():
         _repair_scheme(mapping(scheme))
     if not schemes:
-        _lift_credentials(data)
+        _lift_credentials(data, page)
     if not data.get("servers"):
         _add_server(data, above)
     _add_summary(data, above)
@@ -106,32 +107,36 @@ def _repair_scheme(scheme: Json) -> None:
         scheme["type"] = "apiKey"
 
 
-def _lift_credentials(data: Json) -> None:
-    """Where no scheme is declared, a header parameter carries the key."""
+def _lift_credentials(data: Json, page: str) -> None:
+    """With no scheme declared, a header parameter or the page's samples show the key."""
+    declared: Json = {}
     for _, _, operation in operations(data):
-        required: Json = {}
+        schemes: Json = {}
         for parameter in list(map(mapping, sequence(operation.get("parameters")))):
             name = str(parameter.get("name"))
             if parameter.get("in") == "header" and CREDENTIAL_HEADER.fullmatch(name):
-                key, scheme = _scheme(name, str(parameter.get("description") or ""))
-                data["components"] = components = mapping(data.get("components"))
-                schemes = mapping(components.get("securitySchemes"))
-                components["securitySchemes"] = schemes | {key: scheme}
+                schemes |= _scheme(name, str(parameter.get("description") or ""))
                 operation["parameters"].remove(parameter)
-                required[key] = []
-        if required:
-            operation["security"] = [required]
+        is_silent = "security" not in data and "security" not in operation
+        if not schemes and is_silent and BEARER_SAMPLE.search(page):
+            schemes = _scheme("Authorization", "")
+        if schemes:
+            operation["security"] = [{name: [] for name in schemes}]
+            declared |= schemes
+    if declared:
+        components = mapping(data.get("components"))
+        data["components"] = components | {"securitySchemes": declared}
 
 
-def _scheme(header: str, description: str) -> tuple[str, Json]:
+def _scheme(header: str, description: str) -> Json:
     said = {"description": description} if description else {}
     if header.lower() == "authorization":
         if re.search(r"\bbasic\b", description, re.IGNORECASE):
-            return "basicAuth", {"type": "http", "scheme": "basic"} | said
+            return {"basicAuth": {"type": "http", "scheme": "basic"} | said}
         # Fern words a key that is sent with no "Bearer" before it in this way.
         if not description.startswith("Header authentication"):
-            return "bearerAuth", {"type": "http", "scheme": "bearer"} | said
-    return header, {"type": "apiKey", "in": "header", "name": header} | said
+            return {"bearerAuth": {"type": "http", "scheme": "bearer"} | said}
+    return {header: {"type": "apiKey", "in": "header", "name": header} | said}
 
 
 def _add_server(data: Json, above: list[str]) -> None:

@@ -69,6 +69,8 @@ class Components:
 
 
 def _identity(schema: Schema) -> Hashable:
+    if schema.other_names:  # a variant, which carries its own page's words and examples
+        return schema
     if unwrap(schema) is not schema:
         return schema.shape, schema.name, unwrap(schema).name
     return schema.shape if schema.keys() & STRUCTURE else (schema.shape, schema.name)
