@@ -1,0 +1,49 @@
+"""OpenAPI 2.0 to 3.2 into the IR. Every difference of dialect ends here."""
+
+from sdkloom.diagnostics import Diagnostics, Failure
+from sdkloom.ir import Api
+from sdkloom.normalize.operations import OperationReader
+from sdkloom.normalize.reading import Part, Source
+from sdkloom.normalize.schemas import SchemaReader
+from sdkloom.sources.document import Document
+from sdkloom.sources.swagger import upgrade
+
+__all__ = ["normalize"]
+
+
+def normalize(document: Document, diagnostics: Diagnostics) -> Api:
+    """Diagnostics get their place here; the IR's pointers lead into
+    `upgrade(document)`, which is `document` itself unless that is Swagger 2.0."""
+    upgraded = upgrade(document)
+    source = Source(upgraded.data)
+    root = Part(source, upgraded.data, "")
+    schemas = SchemaReader(source)
+    reader = OperationReader(root, schemas)
+    operations = reader.operations()
+    if not operations:
+        raise Failure(
+            "no-operations",
+            "the document has no operations",
+            "Give a document with at least one method under `paths`.",
+            location=document.locate("/paths"),
+        )
+    webhooks = reader.webhooks()
+    types = schemas.finish()
+    info = root.part("info")
+    api = Api(
+        title=info.text("title"),
+        version=info.text("version"),
+        description=info.text("description"),
+        operations=operations,
+        webhooks=webhooks,
+        types=types,
+        servers=reader.servers,
+        schemes=reader.security.schemes,
+        extensions=root.extensions(),
+        broken_refs=tuple(sorted(source.broken_refs)),
+    )
+    for each in dict.fromkeys(source.diagnostics):
+        diagnostics.append(
+            each if upgraded is document else each.located(upgraded.locate)
+        )
+    return api

@@ -1,0 +1,107 @@
+"""Media types: what kind each is, and which a client should prefer."""
+
+from sdkloom.ir import (
+    AnyValue,
+    Array,
+    Content,
+    Encoding,
+    MediaKind,
+    Object,
+    Ref,
+    Scalar,
+    Type,
+    children,
+)
+from sdkloom.normalize.reading import Part
+from sdkloom.normalize.schemas import SchemaReader
+
+_LINES = ("jsonl", "ndjson", "jsonlines", "json-lines", "json-seq", "stream+json")
+_TEXT = ("xml", "yaml", "yml", "javascript", "graphql", "sql", "sdp", "toml", "csv")
+_PREFERENCE = ("json", "files", "form", "multipart", "sse", "jsonl", "text", "binary")
+
+
+def read_contents(parent: Part, schemas: SchemaReader) -> tuple[Content, ...]:
+    contents = [
+        _content(name, media.followed() or media, schemas)
+        for name, media in parent.entries("content")
+    ]
+    if len(contents) > 1:
+        contents.sort(key=lambda each: _rank(each, schemas))
+    return tuple(contents)
+
+
+def kind_of(media_type: str) -> MediaKind:
+    essence = media_type.partition(";")[0].strip().lower()
+    if essence == "text/event-stream":
+        return "sse"
+    if essence.endswith(_LINES):
+        return "jsonl"
+    if essence.endswith("json"):
+        return "json"
+    if essence == "application/x-www-form-urlencoded":
+        return "form"
+    if essence.startswith("multipart/"):
+        return "multipart"
+    textual = essence.endswith(_TEXT) and not essence.startswith("image/")
+    return "text" if textual or essence.startswith("text/") else "binary"
+
+
+def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
+    kind = kind_of(media_type)
+    key = "itemSchema" if "itemSchema" in media.data else "schema"
+    if kind == "sse" and isinstance(media.data.get(key), dict):
+        schemas.decode_events(media, key)
+    node = schemas.type_of(media, key)
+    shape = schemas.resolve(node)
+    if kind == "binary" and media_type.startswith(("*/*", "application/*")):
+        media_type, kind = _meant_by_wildcard(media_type, shape)
+    if key == "itemSchema" and kind in ("multipart", "form"):
+        node = Array(node)
+    elif key == "itemSchema" and kind != "sse":
+        kind = "jsonl"
+    elif key == "schema" and kind in ("sse", "jsonl") and isinstance(shape, Array):
+        node = shape.items
+    encodings = {name: _encoding(each) for name, each in media.entries("encoding")}
+    return Content(media_type, kind, node, encodings, media.examples(), media.pointer)
+
+
+def _meant_by_wildcard(media_type: str, shape: Type) -> tuple[str, MediaKind]:
+    if isinstance(shape, AnyValue) or _is_file(shape):
+        return media_type, "binary"
+    if isinstance(shape, Scalar) and shape.kind == "string":
+        return media_type, "text"
+    return "application/json", "json"
+
+
+def _encoding(part: Part) -> Encoding:
+    return Encoding(
+        part.text("style") or None,
+        part.flag("explode"),
+        part.text("contentType") or None,
+    )
+
+
+def _rank(content: Content, schemas: SchemaReader) -> tuple[int, bool, str]:
+    files = content.kind == "multipart" and _has_files(content.type, schemas)
+    rank = _PREFERENCE.index("files" if files else content.kind)
+    plain = content.media_type.startswith(("application/json", "text/plain"))
+    return rank, not plain, content.media_type
+
+
+def _is_file(node: Type) -> bool:
+    return isinstance(node, Scalar) and node.kind == "binary"
+
+
+def _has_files(root: Type, schemas: SchemaReader) -> bool:
+    pending, seen = [(root, True)], set()
+    while pending:
+        node, top = pending.pop()
+        if isinstance(node, Ref):
+            node = schemas.resolve(node)
+        if _is_file(node):
+            return True
+        if node not in seen and (top or not isinstance(node, Object)):
+            seen.add(node)
+            top = top and not isinstance(node, Object)
+            pending += ((each, top) for each in children(node))
+    return False

@@ -1,0 +1,236 @@
+"""Paths, webhooks and callbacks, with all that each operation inherits."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sdkloom.ir import (
+    ANY,
+    Body,
+    Content,
+    MediaKind,
+    Never,
+    Object,
+    Operation,
+    Response,
+    Server,
+)
+from sdkloom.normalize.media import read_contents
+from sdkloom.normalize.parameters import ParameterReader
+from sdkloom.normalize.reading import Part
+from sdkloom.normalize.schemas import SchemaReader
+from sdkloom.normalize.security import Security
+
+_METHODS = (
+    "get",
+    "put",
+    "post",
+    "delete",
+    "options",
+    "head",
+    "patch",
+    "trace",
+    "query",
+)
+_STATUS = re.compile(r"[1-5](\d\d|XX)|default", re.ASCII)
+_TOKEN = re.compile(r"[A-Za-z][\w.-]*", re.ASCII)
+_SENTINEL = "x-speakeasy-sse-sentinel"
+_UNKNOWN = (Content("application/json", "json", ANY),)
+_REMEDY = "Correct it in the document or with an overlay."
+
+
+class OperationReader:
+    def __init__(self, root: Part, schemas: SchemaReader) -> None:
+        self.servers = _servers(root)
+        self.security = Security(root)
+        self._root = root
+        self._schemas = schemas
+        self._parameters = ParameterReader(schemas)
+        self._responses: dict[tuple[str, str], Response] = {}
+        self._callbacks: list[tuple[str, Part]] = []
+        self._ids: set[str] = set()
+
+    def operations(self) -> tuple[Operation, ...]:
+        found: dict[str, Operation] = {}
+        paths = self._root.part("paths")
+        entries = [(k, paths.part(k)) for k in paths.data if not k.startswith("x-")]
+        for key, entry in [*entries, *self._root.entries("x-ms-paths")]:
+            path = key.strip() if key.strip().startswith("/") else "/" + key.strip()
+            for method, item, part in _methods(entry):
+                if f"{method} {path}" in found:
+                    message = (
+                        f"{method} {path} is declared twice; the first one is used"
+                    )
+                    part.warn("duplicate-operation", message, _REMEDY)
+                    continue
+                parameters = self._parameters.of_operation(path, item, part)
+                security, kept = self.security.of_operation(part, parameters)
+                found[f"{method} {path}"] = replace(
+                    self._operation(method, path, item, part),
+                    parameters=kept,
+                    security=security,
+                    servers=_servers(part) or _servers(item) or self.servers,
+                )
+                self._note_callbacks(part)
+        return tuple(found.values())
+
+    def webhooks(self) -> tuple[Operation, ...]:
+        """Call this after `operations`, which finds the callbacks."""
+        declared = [*self._root.entries("webhooks"), *self._root.entries("x-webhooks")]
+        found: dict[str, Operation] = {}
+        seen = set()
+        for name, entry in (*declared, *self._callbacks):
+            for method, item, part in _methods(entry):
+                if (name, part.pointer) in seen:
+                    continue
+                seen.add((name, part.pointer))
+                path, number = name, 1
+                while f"{method} {path}" in found:
+                    number += 1
+                    path = f"{name} {number}"
+                found[f"{method} {path}"] = replace(
+                    self._operation(method, path, item, part),
+                    parameters=tuple(self._parameters.of_callback(item, part)),
+                )
+        return tuple(found.values())
+
+    def _note_callbacks(self, operation: Part) -> None:
+        for name, entry in operation.entries("callbacks"):
+            if callback := entry.followed():
+                urls = (url for url in callback.data if not url.startswith("x-"))
+                self._callbacks += ((name, callback.part(url)) for url in urls)
+
+    def _operation(self, method: str, path: str, item: Part, part: Part) -> Operation:
+        extensions = part.extensions()
+        responses = self._replies(part)
+        for content in (each for reply in responses for each in reply.contents):
+            if content.kind == "sse":
+                sentinel = part.source.at(f"{content.pointer}/{_SENTINEL}")
+                extensions |= {_SENTINEL: sentinel} if sentinel else {}
+        return Operation(
+            method,
+            path,
+            id=self._id(part),
+            summary=part.text("summary") or item.text("summary"),
+            description=part.text("description") or item.text("description"),
+            tags=part.texts("tags"),
+            deprecated=bool(part.flag("deprecated")),
+            body=self._body(method, part),
+            responses=self._with_fern_stream(part, responses),
+            extensions=extensions,
+            pointer=part.pointer,
+        )
+
+    def _id(self, operation: Part) -> str | None:
+        name = operation.text("operationId")
+        if name and name in self._ids:
+            message = f"the operationId `{name}` is used more than once"
+            operation.warn("duplicate-operation-id", message, _REMEDY)
+        self._ids.add(name)
+        return name or None
+
+    def _body(self, method: str, operation: Part) -> Body | None:
+        entry = operation.part("requestBody")
+        body = entry.followed()
+        if body is None:
+            return Body(_UNKNOWN, pointer=entry.pointer)
+        contents = read_contents(body, self._schemas)
+        if method in ("GET", "HEAD", "DELETE"):
+            contents = tuple(each for each in contents if not self._is_empty(each))
+        if not contents:
+            return None
+        required = bool(body.flag("required"))
+        return Body(contents, required, body.text("description"), body.pointer)
+
+    def _is_empty(self, content: Content) -> bool:
+        shape = self._schemas.resolve(content.type)
+        if not isinstance(shape, Object) or shape.fields:
+            return False
+        if shape.rest is None:
+            return content.kind in ("form", "multipart")
+        return isinstance(shape.rest, Never)
+
+    def _replies(self, operation: Part) -> tuple[Response, ...]:
+        found = {}
+        responses = operation.part("responses")
+        for key in responses.data:
+            status = key.strip().upper().replace("DEFAULT", "default")
+            if _STATUS.fullmatch(status):
+                found[status] = self._reply(status, responses.part(key))
+            elif not key.startswith("x-"):
+                message = f"`{key}` is not an HTTP status, so that reply is left out"
+                responses.part(key).warn("unknown-status", message, _REMEDY)
+        if not found and operation.pointer.startswith("/paths/"):
+            message = "no reply is declared, so whatever comes is returned untyped"
+            operation.warn("no-responses", message, "Declare the operation's replies.")
+        return tuple(found[status] for status in sorted(found))
+
+    def _reply(self, status: str, entry: Part) -> Response:
+        part = entry.followed()
+        if part is None:
+            return Response(status, _UNKNOWN, pointer=entry.pointer)
+        key = (status, part.pointer if len(entry.data) == 1 else entry.pointer)
+        if key not in self._responses:
+            self._responses[key] = Response(
+                status,
+                read_contents(part, self._schemas),
+                self._parameters.headers(part),
+                part.text("description"),
+                part.pointer,
+            )
+        return self._responses[key]
+
+    def _with_fern_stream(
+        self, operation: Part, responses: tuple[Response, ...]
+    ) -> tuple[Response, ...]:
+        """`x-fern-streaming` may hold the schemas of the reply and of its stream."""
+        if not isinstance(operation.data.get("x-fern-streaming"), dict):
+            return responses
+        fern = operation.part("x-fern-streaming")
+        streamed: tuple[str, MediaKind] = ("application/jsonl", "jsonl")
+        if fern.text("format") == "sse":
+            streamed = ("text/event-stream", "sse")
+        plain: tuple[str, MediaKind] = ("application/json", "json")
+        added = [
+            Content(*media, self._schemas.type_of(fern, key), pointer=fern.pointer)
+            for key, media in (("response", plain), ("response-stream", streamed))
+            if key in fern.data
+        ]
+        if not added:
+            return responses
+        first = next((e for e in responses if e.status[0] == "2"), Response("200"))
+        kept = [e for e in first.contents if all(e.kind != a.kind for a in added)]
+        contents = sorted([*added, *kept], key=lambda each: each.kind != "json")
+        others = (each for each in responses if each is not first)
+        return (replace(first, contents=tuple(contents)), *others)
+
+
+def _methods(entry: Part) -> Iterator[tuple[str, Part, Part]]:
+    """Each method of a path item, with that item and its operation."""
+    item = entry.followed()
+    if item is None:
+        return
+    for key in item.data:
+        if key.lower() in _METHODS:
+            yield key.upper(), item, item.part(key)
+    for method, part in item.entries("additionalOperations"):
+        if _TOKEN.fullmatch(method):
+            yield method, item, part
+        else:
+            item.source.malformed(part.pointer, "an HTTP method")
+
+
+def _servers(owner: Part) -> tuple[Server, ...]:
+    found = []
+    for index, data in enumerate(owner.values("servers")):
+        data = data if isinstance(data, dict) else {"url": data}
+        part = Part(owner.source, data, f"{owner.pointer}/servers/{index}")
+        variables = {
+            name: each.text("default") or "".join(each.texts("enum")[:1])
+            for name, each in part.entries("variables")
+        }
+        if url := part.text("url").strip():
+            found.append(
+                Server(url, variables, part.text("description"), False, part.pointer)
+            )
+    return tuple(found)

@@ -1,0 +1,128 @@
+"""Parameters and reply headers."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import cast
+
+from sdkloom.ir import STRING, Parameter, Place
+from sdkloom.normalize.annotations import SHAPING
+from sdkloom.normalize.reading import Part
+from sdkloom.normalize.schemas import SchemaReader
+
+# The styles of each place, its default first.
+_STYLES = {
+    "path": ("simple", "label", "matrix"),
+    "query": ("form", "spaceDelimited", "pipeDelimited", "tabDelimited", "deepObject"),
+    "querystring": ("form",),
+    "header": ("simple",),
+    "cookie": ("form", "cookie"),
+}
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_NOT_OF_SCHEMA = ("name", "in", "required", "style", "explode", "allowReserved")
+_REMEDY = "Correct the parameter in the document or with an overlay."
+
+
+class ParameterReader:
+    def __init__(self, schemas: SchemaReader) -> None:
+        self._schemas = schemas
+        self._shared: dict[tuple[str, str], Parameter | None] = {}
+
+    def of_operation(self, path: str, item: Part, operation: Part) -> list[Parameter]:
+        """The operation's and its path's, with one for each `{name}` in the path."""
+        found = self._listed(item) | self._listed(operation)
+        names = dict.fromkeys(_PLACEHOLDER.findall(path.partition("#")[0]))
+        for key, each in list(found.items()):
+            if each.place == "path" and each.name not in names:
+                message = f"the path has no `{{{each.name}}}`, so it cannot be sent"
+                operation.warn("unused-path-parameter", message, _REMEDY)
+                del found[key]
+        for name in names:
+            if ("path", name) in found:
+                continue
+            in_route = f"{{{name}}}" in path.partition("?")[0]
+            if not in_route and (declared := found.pop(("query", name), None)):
+                found["path", name] = replace(
+                    declared, place="path", required=True, style="simple", explode=False
+                )
+                continue
+            message = f"`{{{name}}}` is not declared, so it is taken to be a string"
+            operation.warn("undeclared-path-parameter", message, _REMEDY)
+            found["path", name] = Parameter(
+                name, "path", STRING, True, "simple", False, pointer=operation.pointer
+            )
+        return list(found.values())
+
+    def of_callback(self, item: Part, operation: Part) -> list[Parameter]:
+        return list((self._listed(item) | self._listed(operation)).values())
+
+    def headers(self, response: Part) -> tuple[Parameter, ...]:
+        found = (self._read(part, name) for name, part in response.entries("headers"))
+        return tuple(e for e in found if e and e.name.lower() != "content-type")
+
+    def _listed(self, owner: Part) -> dict[tuple[str, str], Parameter]:
+        found: dict[tuple[str, str], Parameter] = {}
+        read: Iterable[Parameter | None] = map(self._read, owner.parts("parameters"))
+        for each in filter(None, read):
+            key = (
+                each.place,
+                each.name.lower() if each.place == "header" else each.name,
+            )
+            if key in found:
+                message = f"`{each.name}` is declared twice; the last one is used"
+                owner.warn("duplicate-parameter", message, _REMEDY)
+            found[key] = each
+        return found
+
+    def _read(self, part: Part, header: str = "") -> Parameter | None:
+        ref = part.data.get("$ref")
+        if not isinstance(ref, str) or len(part.data) > 1:
+            return self._parameter(part.followed(), header)
+        if self._shared.get((ref, header)) is None:
+            self._shared[ref, header] = self._parameter(part.followed(), header)
+        return self._shared[ref, header]
+
+    def _parameter(self, part: Part | None, header: str) -> Parameter | None:
+        if part is None:
+            return None
+        name = header or part.text("name")
+        place = "header" if header else part.text("in").lower()
+        if not name or place not in _STYLES:
+            message = "a parameter without a name and a known `in` is left out"
+            part.warn("unusable-parameter", message, _REMEDY)
+            return None
+        media_type, media = next(part.entries("content"), (None, part))
+        media = media.followed() or media
+        if "schema" in media.data or SHAPING.isdisjoint(
+            media.data.keys() - {"required"}
+        ):
+            node = self._schemas.type_of(media, "schema")
+        else:
+            inline = {k: v for k, v in media.data.items() if k not in _NOT_OF_SCHEMA}
+            node = self._schemas.type_at(inline, media.pointer)
+        style = _style(part, place)
+        explode = part.flag("explode")
+        return Parameter(
+            name,
+            cast(Place, place),
+            node,
+            required=place == "path" or bool(part.flag("required")),
+            style=style,
+            explode=style in ("form", "cookie") if explode is None else explode,
+            allow_reserved=bool(part.flag("allowReserved")),
+            media_type=media_type,
+            description=part.text("description") or node.meta.description,
+            deprecated=bool(part.flag("deprecated")),
+            examples=part.examples() or media.examples(),
+            pointer=part.pointer,
+        )
+
+
+def _style(part: Part, place: str) -> str:
+    default = _STYLES[place][0]
+    style = part.text("x-sdkloom-style") or part.text("style") or default
+    if style in _STYLES[place]:
+        return style
+    message = f"a {place} parameter cannot have style `{style}`; `{default}` is used"
+    part.warn("unknown-style", message, _REMEDY)
+    return default

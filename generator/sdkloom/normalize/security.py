@@ -1,0 +1,133 @@
+"""Security schemes, including those that a document declares only as a header."""
+
+import re
+from typing import Literal, cast
+
+from sdkloom.ir import Parameter, Requirement, Scheme
+from sdkloom.normalize.reading import Part
+
+_KEY_HEADER = re.compile(r"authorization|([a-z]+[-_]){0,2}api[-_]?key|x-key")
+_PREFIX = re.compile(
+    r"\b(Bearer|Token|Key|Basic) +[<{$\[]|^(Bearer|Token|Key|Basic) \S+$"
+)
+_NEVER_ARGUMENTS = ("accept", "content-type", "authorization")
+_REMEDY = "Correct `securitySchemes` in the document or with an overlay."
+
+Requirements = tuple[Requirement, ...] | None
+
+
+class Security:
+    def __init__(self, root: Part) -> None:
+        declared = root.part("components").entries("securitySchemes")
+        self.schemes = {name: _scheme(e.followed() or e) for name, e in declared}
+        self._default = self._requirements(root)
+
+    def of_operation(
+        self, operation: Part, parameters: list[Parameter]
+    ) -> tuple[Requirements, tuple[Parameter, ...]]:
+        """What the operation requires, and the parameters that are left to pass."""
+        required = self._requirements(operation)
+        if required is None:
+            required = self._default
+        kept = []
+        for each in parameters:
+            in_force = (name for option in required or () for name in option)
+            if any(_carries(self.schemes[name], each) for name in in_force):
+                continue
+            header = each.name.lower() if each.place == "header" else ""
+            if _KEY_HEADER.fullmatch(header) and not any(required or ()):
+                required = ({self._scheme_for(each): ()},)
+            elif header not in _NEVER_ARGUMENTS:
+                kept.append(each)
+        return required, tuple(kept)
+
+    def _requirements(self, owner: Part) -> Requirements:
+        if owner.data.get("security") is None:
+            return None
+        found = []
+        for option in owner.parts("security"):
+            names = [
+                name
+                for name in option.data
+                if not name.startswith("x-") or name in self.schemes
+            ]
+            for name in names:
+                if name not in self.schemes:
+                    message = (
+                        f"`{name}` is not defined; it is taken to be a bearer token"
+                    )
+                    option.warn("undefined-scheme", message, _REMEDY)
+                    self.schemes[name] = Scheme("token", prefix="Bearer ")
+            found.append({name: option.texts(name) for name in names})
+        return tuple(found)
+
+    def _scheme_for(self, header: Parameter) -> str:
+        for name, scheme in self.schemes.items():
+            if _carries(scheme, header):
+                return name
+        name, prefix = header.name, ""
+        if name.lower() == "authorization":
+            name, prefix = "Authorization", _prefix(header)
+        key = "bearerAuth" if prefix == "Bearer " else name
+        while key in self.schemes:
+            key += "Header"
+        self.schemes[key] = Scheme(
+            "basic" if prefix == "Basic " else "token",
+            name=name,
+            prefix="" if prefix == "Basic " else prefix,
+            description=header.description,
+            pointer=header.pointer,
+        )
+        return key
+
+
+def _carries(scheme: Scheme, parameter: Parameter) -> bool:
+    if scheme.kind == "other" or scheme.place != parameter.place:
+        return False
+    if scheme.place == "header":
+        return scheme.name.lower() == parameter.name.lower()
+    return False
+
+
+def _prefix(header: Parameter) -> str:
+    meta = header.type.meta
+    for text in (*header.examples, *meta.examples, meta.default, header.description):
+        if isinstance(text, str) and (found := _PREFIX.search(text)):
+            return f"{found[1] or found[2]} "
+    return "Bearer "
+
+
+def _scheme(part: Part) -> Scheme:
+    kind, word = part.text("type").lower(), part.text("scheme")
+    description, pointer = part.text("description"), part.pointer
+    place = part.text("in").lower() or "header"
+    if (
+        kind == "apikey"
+        and place in ("header", "query", "cookie")
+        and part.text("name")
+    ):
+        where = cast(Literal["header", "query", "cookie"], place)
+        prefix = _key_prefix(part) if place == "header" else ""
+        return Scheme(
+            "token", where, part.text("name"), prefix, None, description, pointer
+        )
+    if kind == "basic" or word.lower() == "basic":
+        return Scheme("basic", description=description, pointer=pointer)
+    if kind == "mutualtls":
+        return Scheme("other", description=description, pointer=pointer)
+    if kind in ("oauth2", "openidconnect"):
+        url = part.part("flows").part("clientCredentials").text("tokenUrl") or None
+        return Scheme(
+            "oauth2", "header", "Authorization", "Bearer ", url, description, pointer
+        )
+    if kind not in ("http", "bearer"):
+        message = "this scheme cannot be read; it is taken to be a bearer token"
+        part.warn("unknown-scheme", message, _REMEDY)
+    prefix = "Bearer " if word.lower() in ("", "bearer") else word + " "
+    return Scheme("token", prefix=prefix, description=description, pointer=pointer)
+
+
+def _key_prefix(part: Part) -> str:
+    """An API key is sent as it is given, unless an extension names a prefix."""
+    prefix = part.part("x-fern-header").text("prefix").strip()
+    return prefix and prefix + " "

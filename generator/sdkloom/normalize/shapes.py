@@ -1,0 +1,200 @@
+"""A schema's own shape: its type, values, properties and items."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from sdkloom import pointers
+from sdkloom.ir import (
+    ANY,
+    AnyValue,
+    Array,
+    Enum,
+    Field,
+    Meta,
+    Never,
+    Object,
+    Scalar,
+    ScalarKind,
+    Type,
+)
+from sdkloom.normalize.reading import Part
+from sdkloom.normalize.unions import Unions
+
+_KINDS = frozenset(
+    {"string", "integer", "number", "boolean", "null", "object", "array"}
+)
+_SPELLINGS = {
+    spelling: kind
+    for kind, spellings in {
+        "integer": "int int32 int64 long short uint uint32 uint64 bigint",
+        "number": "float double decimal float32 float64 numeric",
+        "boolean": "bool",
+        "string": "str text date date-time datetime uuid uri url email byte",
+        "binary": "file binary",
+        "object": "dict map",
+        "array": "list",
+        "null": "none",
+    }.items()
+    for spelling in spellings.split()
+}
+_IMPLIED_BY = {
+    "object": ("properties", "additionalProperties", "patternProperties"),
+    "array": ("items", "prefixItems"),
+}
+
+
+class Shapes:
+    def __init__(self, read: Callable[[Any, str], Type], unions: Unions) -> None:
+        self._read = read
+        self._unions = unions
+
+    def of(self, schema: Part, meta: Meta) -> Type:
+        kinds = _kinds(schema)
+        if "enum" in schema.data or "const" in schema.data:
+            listed = self._listed(schema, kinds, meta)
+            if listed:
+                return listed
+        if len(kinds) == 1:
+            return self._of_kind(kinds[0], schema, meta)
+        if not kinds:
+            return AnyValue(meta)
+        others = [kind for kind in kinds if kind != "null"]
+        if len(others) == 1:
+            return self._unions.or_null(self._of_kind(others[0], schema, meta))
+        inner = Meta(schema.pointer)
+        return self._unions.of((self._of_kind(k, schema, inner) for k in kinds), meta)
+
+    def _of_kind(self, kind: str, schema: Part, meta: Meta) -> Type:
+        if kind == "object":
+            return self._object(schema, meta)
+        if kind == "array":
+            return self._array(schema, meta)
+        format = schema.text("format") if "format" in schema.data else ""
+        if kind == "binary" or kind == "string" and _is_binary(schema, format):
+            return Scalar("binary", meta=meta)
+        return Scalar(cast(ScalarKind, kind), format, meta)
+
+    def _listed(self, schema: Part, kinds: list[str], meta: Meta) -> Type | None:
+        data = schema.data
+        listed = [data["const"]] if "const" in data else schema.values("enum")
+        if kinds == ["array"] and "const" not in data:
+            return None
+        if not listed or any(isinstance(each, dict | list) for each in listed):
+            return None
+        typed = (_as_declared(each, kinds) for each in listed if each is not None)
+        values = tuple({(type(each), each): each for each in typed}.values())
+        if not values:
+            return Scalar("null", meta=meta)
+        open_ = "x-ms-enum" in data and schema.part("x-ms-enum").flag("modelAsString")
+        node = Enum(values, bool(open_), meta)
+        return self._unions.or_null(node) if None in listed or "null" in kinds else node
+
+    def _array(self, schema: Part, meta: Meta) -> Array:
+        data = schema.data
+        prefix_key, rest_key = "prefixItems", "items"
+        if isinstance(data.get("items"), list):
+            prefix_key, rest_key = "items", "additionalItems"
+        prefix = tuple(
+            self._read(each, f"{schema.pointer}/{prefix_key}/{index}")
+            for index, each in enumerate(schema.values(prefix_key))
+        )
+        if rest_key in data:
+            items = self._read(data[rest_key], f"{schema.pointer}/{rest_key}")
+        else:
+            items = ANY
+        if prefix and meta.constraints.get("maxItems") == len(prefix):
+            items = Never()
+        return Array(items, prefix, meta)
+
+    def _object(self, schema: Part, meta: Meta) -> Object:
+        required: dict[str, Any] = {}
+        if not isinstance(schema.data.get("required", False), bool):
+            required = dict.fromkeys(schema.texts("required"))
+        properties = schema.part("properties")
+        fields = []
+        for name, data in properties.data.items():
+            node = self._read(data, pointers.join(properties.pointer, name))
+            flagged = isinstance(data, dict) and data.get("required") is True
+            if flagged:
+                properties.part(name).warn(
+                    "required-on-property",
+                    f"`required: true` on `{name}` is read as its object requiring it",
+                    "List the name in the object's `required`.",
+                )
+            fields.append(Field(name, node, flagged or name in required))
+        rest = self._rest(schema)
+        undefined = ANY if rest is None or isinstance(rest, Never) else rest
+        fields += (
+            Field(n, undefined, True) for n in required if n not in properties.data
+        )
+        return Object(tuple(fields), rest, meta)
+
+    def _rest(self, schema: Part) -> Type | None:
+        rests = [
+            self._read(schema.data[key], f"{schema.pointer}/{key}")
+            for key in ("additionalProperties", "unevaluatedProperties")
+            if schema.data.get(key) is not None
+        ][:1]
+        if "patternProperties" not in schema.data:
+            return rests[0] if rests else None
+        patterns = schema.part("patternProperties")
+        for pattern, data in patterns.data.items():
+            rests.append(self._read(data, pointers.join(patterns.pointer, pattern)))
+        return self._unions.of(rests, Meta()) if rests else None
+
+
+def _kinds(schema: Part) -> list[str]:
+    data = schema.data
+    declared = data.get("type")
+    if isinstance(declared, str) and declared in _KINDS:
+        return [declared]
+    named = (_kind(schema, each) for each in schema.values("type"))
+    if kinds := list(dict.fromkeys(filter(None, named))):
+        return kinds
+    for kind, keys in _IMPLIED_BY.items():
+        if not data.keys().isdisjoint(keys):
+            return [kind]
+    if isinstance(data.get("required"), list) and data["required"]:
+        return ["object"]
+    if "type" in data and declared is None:
+        return [_kind(schema, None) or "null"]
+    if "contentMediaType" in data:
+        return ["string"]
+    implied = _SPELLINGS.get(schema.text("format"))
+    return [implied] if implied else []
+
+
+def _kind(schema: Part, name: Any) -> str | None:
+    if isinstance(name, str) and name in _KINDS:
+        return name
+    lowered = str(name).lower()
+    kind = lowered if lowered in _KINDS else _SPELLINGS.get(lowered)
+    schema.warn(
+        "unknown-type",
+        f"`type: {'null' if name is None else name}` is read as {kind or 'any value'}",
+        "Use one of JSON Schema's seven type names, as a string.",
+    )
+    return kind
+
+
+def _is_binary(schema: Part, format: str) -> bool:
+    if format in ("binary", "file"):
+        return True
+    if "contentMediaType" not in schema.data or "contentEncoding" in schema.data:
+        return False
+    media_type = schema.text("contentMediaType")
+    textual = media_type.startswith("text/") or media_type.endswith(("json", "xml"))
+    return not textual and format not in ("byte", "base64")
+
+
+def _as_declared(value: Any, kinds: list[str]) -> Any:
+    """Mends values whose quotes do not match the schema's only type."""
+    kind = [each for each in kinds if each != "null"]
+    if kind == ["string"] and not isinstance(value, str):
+        return str(value).lower()
+    if isinstance(value, str):
+        if kind in (["integer"], ["number"]) and value.removeprefix("-").isdecimal():
+            return int(value)
+        if kind == ["boolean"] and value in ("true", "false"):
+            return value == "true"
+    return value
