@@ -13,7 +13,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("generate", "validate")
+COMMANDS = ("generate", "validate", "add", "check", "update", "diff")
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 

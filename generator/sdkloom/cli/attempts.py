@@ -3,9 +3,8 @@
 import os
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from sdkloom.cli import terminal
 from sdkloom.diagnostics import Failure, Location
@@ -14,36 +13,24 @@ from sdkloom.workflows.run import Run
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Attempt(Generic[T]):
-    """Either `value` or `failure`."""
-
-    value: T | None = None
-    failure: Failure | None = None
-
-    @property
-    def exit_code(self) -> int:
-        return self.failure.exit_code if self.failure else 0
-
-
 def attempt(
     work: Callable[[Run], T],
     *,
     force: bool = False,
     strict: bool = False,
     everything: bool = False,
-) -> Attempt[T]:
+) -> T | Failure:
     """Do `work`, then print its diagnostics: `everything`, or a few of each kind."""
     run = Run(force, strict, terminal.progress_bar, terminal.show_waiting)
     try:
-        result = Attempt(work(run))
+        result: T | Failure = work(run)
     except BrokenPipeError:
         raise
     except Exception as error:
-        result = Attempt(failure=_as_failure(error))
+        result = _as_failure(error)
     terminal.show_remarks(run.remarks, everything=everything)
-    if result.failure:
-        terminal.show(result.failure.diagnostic)
+    if isinstance(result, Failure):
+        terminal.show(result.diagnostic)
     return result
 
 

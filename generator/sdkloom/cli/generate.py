@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sdkloom.cli import options
+from sdkloom.diagnostics import Failure
 
 if TYPE_CHECKING:
     from sdkloom.workflows.generate import Prepared
@@ -93,9 +94,10 @@ def _each_provider(names: Sequence[str], generate: Callable[..., int]) -> int:
     from sdkloom.workflows.generate import generate_provider
     from sdkloom.workflows.project import find_providers
 
-    found = attempt(lambda run: find_providers(names))
-    codes = [generate(partial(generate_provider, each)) for each in found.value or ()]
-    return max([found.exit_code, *codes])
+    folders = attempt(lambda run: find_providers(names))
+    if isinstance(folders, Failure):
+        return folders.exit_code
+    return max(generate(partial(generate_provider, each)) for each in folders)
 
 
 def _generate(work: Callable[["Run"], "Prepared"], *, force: bool, strict: bool) -> int:
@@ -103,19 +105,7 @@ def _generate(work: Callable[["Run"], "Prepared"], *, force: bool, strict: bool)
     from sdkloom.cli.attempts import attempt
 
     result = attempt(work, force=force, strict=strict)
-    if result.value:
-        terminal.say(summary(result.value))
-    return result.exit_code
-
-
-def summary(prepared: "Prepared") -> str:
-    from sdkloom.cli.terminal import counted
-
-    manifest, changes = prepared.build.manifest, prepared.changes
-    done = (
-        f"{counted(len(changes.writes), 'file')} written" if changes else "up to date"
-    )
-    if changes.removals:
-        done += f", {len(changes.removals)} removed"
-    operations = counted(len(manifest["operations"]), "operation")
-    return f"{changes.root}: {manifest['package']} {manifest['version']}, {operations}, {done}"
+    if isinstance(result, Failure):
+        return result.exit_code
+    terminal.say(result.summary)
+    return 0

@@ -1,7 +1,6 @@
 """Printing: results on stdout, diagnostics and progress on stderr."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,29 +11,13 @@ from pathlib import Path
 import click
 
 from sdkloom.diagnostics import Diagnostic, Location
+from sdkloom.drift.quoting import plain, shorten
 from sdkloom.workflows.run import Progress, Remark
 
 _SHOWN_OF_A_KIND = 3
 _LONGEST_MESSAGE = 2000
 _LONGEST_EXCERPT = 160
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
-_CONTROL = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|(?<=#)#(?=\[)"
-)
-
-
-def plain(text: object) -> str:
-    """Text that can neither steer a terminal nor pass for a line of ours or CI's."""
-    escaped = _CONTROL.sub(_escape, str(text))
-    return f"\\{escaped}" if escaped.lstrip().startswith("::") else escaped
-
-
-def _escape(found: re.Match[str]) -> str:
-    return r"\#" if found[0] == "#" else found[0].encode("unicode_escape").decode()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def has_colour(*, err: bool = False) -> bool:
@@ -73,11 +56,11 @@ def show_remarks(remarks: Iterable[Remark], *, everything: bool = False) -> None
 
 
 def show(diagnostic: Diagnostic, *, remedy: bool = True) -> None:
-    place = f"{plain(diagnostic.location)}: " if diagnostic.location else ""
+    place = f"{plain(str(diagnostic.location))}: " if diagnostic.location else ""
     severity = click.style(
         diagnostic.severity, _COLOURS[diagnostic.severity], bold=True
     )
-    message = plain(_shortened(diagnostic.message, _LONGEST_MESSAGE))
+    message = plain(shorten(diagnostic.message, _LONGEST_MESSAGE))
     lines = [f"{place}{severity}: {message} [{diagnostic.code}]"]
     if diagnostic.severity == "error" and diagnostic.location:
         lines += _excerpt(diagnostic.location)
@@ -92,7 +75,7 @@ def _excerpt(location: Location) -> list[str]:
         if location.line and path.is_file():
             lines = _lines(path, path.stat().st_mtime_ns)
             for line in filter(None, lines[location.line - 1 : location.line]):
-                text = _shortened(line, _LONGEST_EXCERPT).expandtabs(4)
+                text = shorten(line, _LONGEST_EXCERPT).expandtabs(4)
                 return [f"  {location.line} | {plain(text)}"]
     return []
 
@@ -100,10 +83,6 @@ def _excerpt(location: Location) -> list[str]:
 @lru_cache(maxsize=8)
 def _lines(path: Path, modified: int) -> list[str]:
     return path.read_text("utf-8-sig", errors="replace").split("\n")
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}..."
 
 
 def show_waiting(folder: Path) -> None:

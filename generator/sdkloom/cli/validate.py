@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from sdkloom.cli import options
+from sdkloom.diagnostics import Failure
 
 
 @click.command("validate")
@@ -18,13 +19,13 @@ from sdkloom.cli import options
 def command(sources: tuple[str, ...], strict: bool, **settings: Any) -> int:
     """List every problem in a document, with its line and remedy."""
     from sdkloom.cli.attempts import attempt
-    from sdkloom.cli.terminal import counted, say
+    from sdkloom.cli.terminal import say
+    from sdkloom.workflows.run import counted
     from sdkloom.workflows.validate import validate
 
-    result = attempt(partial(validate, sources, **settings), everything=True)
-    verdict = result.value
-    if verdict is None:
-        return result.exit_code
+    verdict = attempt(partial(validate, sources, **settings), everything=True)
+    if isinstance(verdict, Failure):
+        return verdict.exit_code
     found = (
         f"{counted(verdict.errors, 'error')}, {counted(verdict.warnings, 'warning')}"
     )

@@ -33,6 +33,10 @@ class Difference:
     def meaning(self) -> str:
         return _MEANINGS[self.kind]
 
+    @property
+    def would_lose_work(self) -> bool:
+        return self.kind in ("edited", "foreign")
+
 
 def compare(
     root: Path,

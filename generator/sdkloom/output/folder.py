@@ -5,7 +5,8 @@ import os
 import re
 import stat
 from codecs import BOM_UTF8
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from sdkloom.diagnostics import Failure, Location
@@ -34,6 +35,17 @@ def digest(data: bytes) -> str:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return hashlib.sha256(data.removeprefix(BOM_UTF8)).hexdigest()
+
+
+def absent_folders(folder: Path) -> list[Path]:
+    """What making `folder` would make, the deepest first."""
+    return [each for each in (folder, *folder.parents) if not each.exists()]
+
+
+def remove_if_empty(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 class Folder:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from sdkloom.diagnostics import Failure, Location
+from sdkloom.output.folder import absent_folders, remove_if_empty
 
 
 @contextmanager
@@ -24,14 +25,12 @@ def locked(
     if not writing and not folder.exists():
         yield
         return
-    absent = [each for each in (folder, *folder.parents) if not each.exists()]
+    absent = absent_folders(folder)
     with _lock(folder, waiting, writing):
         try:
             yield
         finally:
-            with suppress(OSError):
-                for each in absent:
-                    each.rmdir()
+            remove_if_empty(absent)
 
 
 if sys.platform == "win32":

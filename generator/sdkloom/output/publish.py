@@ -35,7 +35,7 @@ def plan_changes(
                 location=Location(str(root / each.path)),
             )
         changes.before[each.path] = each.found
-    theirs = [each for each in differences if each.kind in ("edited", "foreign")]
+    theirs = [each for each in differences if each.would_lose_work]
     if theirs and not force:
         raise _refusal(root, theirs)
     return changes

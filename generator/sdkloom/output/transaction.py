@@ -15,7 +15,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sdkloom.diagnostics import Failure, Location
-from sdkloom.output.folder import LINK, SPECIAL, STAGE, Folder, is_inside
+from sdkloom.output.folder import (
+    LINK,
+    SPECIAL,
+    STAGE,
+    Folder,
+    absent_folders,
+    is_inside,
+    remove_if_empty,
+)
 
 _MARK = "committed"
 _FILES = "files"
@@ -50,6 +58,7 @@ def commit(first: Changes, *others: Changes) -> None:
         return
     staged = [first, *filter(None, others)]
     roots = [each.root for each in staged]
+    absent = [each for root in roots for each in absent_folders(root)]
     try:
         for changes in staged:
             _stage(changes)
@@ -57,6 +66,7 @@ def commit(first: Changes, *others: Changes) -> None:
     except BaseException:
         with suppress(OSError):
             _discard(roots)
+        remove_if_empty(absent)
         raise
     try:
         _finish(roots)
@@ -151,9 +161,7 @@ def _prune(folder: Path) -> None:
             if not cache.is_symlink():
                 for compiled in cache.glob("*.pyc"):
                     compiled.unlink()
-                cache.rmdir()
-        with suppress(OSError):
-            folder.rmdir()
+        remove_if_empty([cache, folder])
 
 
 def _move(source: str, target: str) -> None:

@@ -13,7 +13,7 @@ from sdkloom.provider import Provider
 from sdkloom.provider_file import PACKAGE_RULE
 from sdkloom.sources.document import Document
 from sdkloom.workflows.project import ProviderFolder
-from sdkloom.workflows.run import Run
+from sdkloom.workflows.run import Finding, Run, counted
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,18 @@ class Prepared:
 
     build: pipeline.Build
     changes: Changes
+
+    @property
+    def summary(self) -> str:
+        manifest, changes = self.build.manifest, self.changes
+        done = f"{counted(len(changes.writes), 'file')} written"
+        if changes.removals:
+            done += f", {len(changes.removals)} removed"
+        return (
+            f"{changes.root}: {manifest['package']} {manifest['version']}, "
+            f"{counted(len(manifest['operations']), 'operation')}, "
+            f"{done if changes else 'up to date'}"
+        )
 
 
 def generate_from_sources(
@@ -77,6 +89,20 @@ def writing(folders: Sequence[Path], run: Run) -> Iterator[None]:
                     "completed the work of a run that was interrupted",
                     location=Location(str(folders[0])),
                 )
+        yield
+
+
+@contextmanager
+def reading(folder: ProviderFolder, run: Run) -> Iterator[None]:
+    """See a provider in a whole state, changing nothing."""
+    with output.locked(folder.sdk, run.waiting, writing=False):
+        if output.is_interrupted(folder.sdk):
+            raise Finding(
+                "interrupted",
+                "a run was interrupted while it wrote here",
+                f"Complete it with: sdkloom generate -p {folder.name}",
+                location=Location(str(folder.sdk)),
+            )
         yield
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sdkloom.diagnostics import Failure, Location
+from sdkloom.diagnostics import Failure, Location, UpstreamFailure
 from sdkloom.output import is_interrupted
 from sdkloom.provider import Provider
 from sdkloom.provider_file import read_provider
@@ -61,6 +61,10 @@ class ProviderFolder:
             )
         return found[0] if found else None
 
+    @property
+    def no_upstream(self) -> str:
+        return f"No upstream is set in {self.specs / SETTINGS}, so none was read."
+
     def exists(self) -> bool:
         return (self.specs / SETTINGS).exists() or self.snapshot.exists()
 
@@ -93,12 +97,17 @@ class ProviderFolder:
         sources = instead or self._from_here(provider.upstream)
         if not sources:
             return None
-        return run.load(
-            sources,
-            include=provider.include,
-            exclude=provider.exclude,
-            allow_ref=self._from_here(provider.allow_ref),
-        )
+        try:
+            return run.load(
+                sources,
+                include=provider.include,
+                exclude=provider.exclude,
+                allow_ref=self._from_here(provider.allow_ref),
+            )
+        except Failure as failure:
+            if not instead:
+                failure.exit_code = UpstreamFailure.exit_code
+            raise
 
     def _from_here(self, sources: Sequence[str]) -> list[str]:
         return [from_project(source, self.specs) for source in sources]

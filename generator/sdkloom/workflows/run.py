@@ -11,8 +11,12 @@ from sdkloom.sources.document import Document
 Progress = Callable[[int, int], None]
 
 
-class StrictFailure(Failure):
-    """Warnings are a finding under `--strict`."""
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+class Finding(Failure):
+    """The input could be read, and something is wrong with it."""
 
     exit_code = 1
 
@@ -88,7 +92,7 @@ class Run:
 
     def enforce_strict(self) -> None:
         if self.strict and (count := self.count("warning")):
-            raise StrictFailure(
+            raise Finding(
                 "strict",
                 f"--strict allows no warnings, and found {count}",
                 "Correct the document or add an overlay, or leave out --strict.",
