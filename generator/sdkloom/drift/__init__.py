@@ -1,6 +1,7 @@
 """Two versions of an API, the changes between them, and reports of those."""
 
 from sdkloom.drift.change import SEVERITIES, Change, Side, bump, fails
+from sdkloom.drift.comparison import compare
 from sdkloom.drift.markdown import changelog_entry
 from sdkloom.drift.reports import Format, report
 from sdkloom.drift.section import Section
@@ -13,6 +14,7 @@ __all__ = [
     "Side",
     "bump",
     "changelog_entry",
+    "compare",
     "fails",
     "report",
 ]

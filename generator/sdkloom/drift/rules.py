@@ -1,0 +1,136 @@
+"""Every kind of change, and the one judgement that gives each its severity."""
+
+import enum
+from typing import Literal
+
+from sdkloom.drift.change import Severity
+
+# Who writes the value: the client (`request`) or the provider (`response`).
+Direction = Literal["request", "response"]
+
+
+class Relation(enum.Enum):
+    """The values that are allowed now, against those that were."""
+
+    SAME = "same"
+    NARROWER = "narrowed"
+    WIDER = "widened"
+    INCOMPARABLE = "changed"
+    UNKNOWN = "unknown"
+
+
+SAFE = {"request": Relation.WIDER, "response": Relation.NARROWER}
+
+# Rules whose id starts with the direction. SAME marks those that harm nobody.
+DIRECTED: dict[str, Relation] = {
+    "body-added": Relation.SAME,
+    "required-body-added": Relation.NARROWER,
+    "body-removed": Relation.INCOMPARABLE,
+    "body-became-required": Relation.NARROWER,
+    "body-became-optional": Relation.WIDER,
+    "parameter-added": Relation.SAME,
+    "required-parameter-added": Relation.NARROWER,
+    "parameter-removed": Relation.INCOMPARABLE,
+    "parameter-became-required": Relation.NARROWER,
+    "parameter-became-optional": Relation.WIDER,
+    "parameter-default-changed": Relation.UNKNOWN,
+    "property-added": Relation.SAME,
+    "required-property-added": Relation.NARROWER,
+    "property-removed": Relation.INCOMPARABLE,
+    "property-became-required": Relation.NARROWER,
+    "property-became-optional": Relation.WIDER,
+    "extra-properties-allowed": Relation.SAME,
+    "extra-properties-forbidden": Relation.NARROWER,
+    "media-type-added": Relation.SAME,
+    "media-type-removed": Relation.INCOMPARABLE,
+    "media-type-narrowed": Relation.NARROWER,
+    "media-type-widened": Relation.WIDER,
+    "encoding-changed": Relation.INCOMPARABLE,
+    "success-status-added": Relation.SAME,
+    "success-status-removed": Relation.INCOMPARABLE,
+    "other-status-added": Relation.SAME,
+    "other-status-removed": Relation.SAME,
+    "type-narrowed": Relation.NARROWER,
+    "type-widened": Relation.WIDER,
+    "type-changed": Relation.INCOMPARABLE,
+    "became-nullable": Relation.WIDER,
+    "became-not-nullable": Relation.NARROWER,
+    "enum-value-added": Relation.WIDER,
+    "enum-value-removed": Relation.NARROWER,
+    "known-value-added": Relation.SAME,
+    "known-value-removed": Relation.UNKNOWN,
+    "variant-added": Relation.WIDER,
+    "variant-removed": Relation.NARROWER,
+    "discriminator-stated": Relation.SAME,
+    "discriminator-changed": Relation.UNKNOWN,
+    "constraint-narrowed": Relation.NARROWER,
+    "constraint-widened": Relation.WIDER,
+    "constraint-changed": Relation.INCOMPARABLE,
+    "constraint-unknown": Relation.UNKNOWN,
+    "pattern-removed": Relation.SAME,
+    "default-stated": Relation.SAME,
+    "default-changed": Relation.UNKNOWN,
+    "keyword-changed": Relation.UNKNOWN,
+}
+
+# A generated client still reads such replies; the code that uses it may not expect them.
+TOLERATED_IN_REPLIES: dict[str, Severity] = {
+    "enum-value-added": "risky",
+    "variant-added": "risky",
+    "constraint-widened": "risky",
+    "constraint-changed": "risky",
+    "known-value-removed": "compatible",
+    "default-changed": "compatible",
+}
+
+WIRE: dict[str, Severity] = {
+    "operation-added": "compatible",
+    "operation-removed": "breaking",
+    "webhook-added": "compatible",
+    "webhook-removed": "breaking",
+    "model-added": "compatible",
+    "model-removed": "breaking",
+    "stream-added": "compatible",
+    "stream-removed": "breaking",
+    "stream-changed": "breaking",
+    "stream-event-added": "risky",
+    "stream-event-removed": "compatible",
+    "server-changed": "breaking",
+    "server-added": "compatible",
+    "server-removed": "risky",
+    "security-tightened": "breaking",
+    "security-stated": "risky",
+    "security-relaxed": "compatible",
+    "token-url-changed": "breaking",
+    "unread-rows-changed": "risky",
+    "deprecated": "compatible",
+    "undeprecated": "compatible",
+    "wording-changed": "docs",
+    "examples-changed": "docs",
+    "label-changed": "docs",
+}
+
+SDK: dict[str, Severity] = {
+    "package-renamed": "breaking",
+    "call-renamed": "breaking",
+    "argument-renamed": "breaking",
+    "argument-removed": "breaking",
+    "helper-added": "compatible",
+    "helper-removed": "breaking",
+    "class-added": "compatible",
+    "class-renamed": "breaking",
+    "class-removed": "breaking",
+    "default-server-changed": "breaking",
+}
+
+
+def judge(kind: str, direction: Direction) -> tuple[str, Severity]:
+    """The rule id and severity: requests may widen, and replies may narrow."""
+    if kind not in DIRECTED:
+        return kind, WIRE.get(kind) or SDK[kind]
+    rule, relation = f"{direction}-{kind}", DIRECTED[kind]
+    if relation in (Relation.SAME, SAFE[direction]):
+        return rule, "compatible"
+    if direction == "response" and kind in TOLERATED_IN_REPLIES:
+        return rule, TOLERATED_IN_REPLIES[kind]
+    return rule, "risky" if relation is Relation.UNKNOWN else "breaking"

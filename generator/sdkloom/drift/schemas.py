@@ -1,0 +1,235 @@
+"""One step in comparing two types: their alternatives, and the values of each."""
+
+from sdkloom import ir, pointers
+from sdkloom.drift import models, remarks
+from sdkloom.drift.matching import Matching, match_members
+from sdkloom.drift.members import Choice, Member
+from sdkloom.drift.notes import Notes, Pair, Role, Step
+from sdkloom.drift.rules import Relation
+from sdkloom.drift.scalars import compare_constraints, fits, relate
+from sdkloom.drift.shapes import DEEPEST, Shapes
+from sdkloom.drift.structures import compare_insides
+from sdkloom.drift.values import canonical, listing, show
+
+
+class Schemas:
+    def __init__(self, old: Shapes, new: Shapes) -> None:
+        self.old, self.new = old, new
+
+    def step(self, pair: Pair) -> Step:
+        notes = Notes(Step(), pair.channel, pair.at)
+        if pair.role == "inside":
+            compare_insides(pair, self.old, self.new, notes)
+        else:
+            old, new = self.old.choice(pair.old), self.new.choice(pair.new)
+            if self._same_target(pair.old, pair.new):
+                # What changed is the named type, which all its uses share.
+                notes = notes.within(at=self.new.api.resolve(pair.new).meta.pointer)
+            self._choices(old, new, pair.role, notes)
+        return notes.step
+
+    def _same_target(self, old: ir.Type, new: ir.Type) -> bool:
+        if isinstance(old, ir.Ref) and isinstance(new, ir.Ref):
+            return old.name == new.name or old.name not in self.new.api.types
+        return False
+
+    def _choices(self, old: Choice, new: Choice, role: Role, notes: Notes) -> None:
+        was_any, is_any = (_has_family(side, "any") for side in (old, new))
+        if was_any != is_any:
+            _tell_type(relate(is_any, was_any), old, new, notes)
+            return
+        if not is_any:
+            _compare_null(old, new, notes)
+        if key_field := old.keyed_by or new.keyed_by:
+            self._keyed(old, new, key_field, notes)
+            return
+        matching = match_members(old.members, new.members, self.old, self.new)
+        several = max(len(old.members), len(new.members)) > 1
+        for was, now in matching.pairs:
+            named = several and now.family == "object"
+            label = f"[{_title(self.new, now)}]" if named else ""
+            self._members(was, now, role, notes.within(label, notes.at))
+        self._unmatched(matching, old, new, notes)
+
+    def _unmatched(
+        self, matching: Matching[Member], old: Choice, new: Choice, notes: Notes
+    ) -> None:
+        """What the other side admits anyway is neither lost nor gained."""
+        as_text = notes.channel.medium != "json" and not matching.pairs
+        lost = [
+            each
+            for each in matching.removed
+            if not _covered(each, self.old, new, self.new, as_text)
+        ]
+        gained = [
+            each
+            for each in matching.added
+            if not _covered(each, self.new, old, self.old, as_text)
+        ]
+        if matching.pairs and all(each.family == "object" for each in lost + gained):
+            self._tell_variants(lost, gained, notes)
+        else:
+            _tell_type(relate(not lost, not gained), old, new, notes)
+
+    def _tell_variants(
+        self, lost: list[Member], gained: list[Member], notes: Notes
+    ) -> None:
+        for each in lost:
+            title, page = _title(self.old, each), models.page_of_variant(each)
+            message = f"Variant {title} removed"
+            origin = each.entry or each.pointer
+            notes.tell("variant-removed", message, title, origin=origin, page=page)
+        for each in gained:
+            title = _title(self.new, each)
+            there = notes.within(at=each.entry or each.pointer)
+            there.tell("variant-added", f"New variant: {title}", new=title)
+
+    def _keyed(self, old: Choice, new: Choice, field: str, notes: Notes) -> None:
+        """Compares what each model takes, however models are grouped in variants."""
+        before = models.by_model(self.old, old.members, field)
+        after = models.by_model(self.new, new.members, field)
+        shared: dict[tuple[Member, Member], list[str]] = {}
+        for model in sorted({*before, *after}, key=lambda each: each or ""):
+            olds, news = before.get(model, []), after.get(model, [])
+            if model and not olds:
+                there = notes.within(f".{field}", news[0].pointer)
+                models.tell_new_model(model, there)
+            elif model and not news:
+                page = models.page_of_variant(olds[0])
+                models.tell_model_removed(model, notes.within(f".{field}"), page)
+            else:
+                matching = match_members(olds, news, self.old, self.new)
+                for pair in matching.pairs:
+                    shared.setdefault(pair, []).extend([model] if model else [])
+                self._tell_variants(matching.removed, matching.added, notes)
+        for (was, now), names in shared.items():
+            label = f"[{field}={listing(names)}]" if names else f"[{now}]"
+            there = notes.within(label, notes.at)
+            self._members(was, now, "value", there, field if names else None)
+
+    def _members(
+        self,
+        old: Member,
+        new: Member,
+        role: Role,
+        notes: Notes,
+        key_field: str | None = None,
+    ) -> None:
+        if new.name:
+            named = pointers.join("/components/schemas", new.name)
+            notes = notes.within(at=new.node.meta.pointer or new.pointer or named)
+        else:
+            notes = notes.within(at=new.pointer)
+        remarks.compare_metas(old.metas, new.metas, notes)
+        remarks.compare_defaults(old.metas, new.metas, notes)
+        compare_constraints(old, new, notes)
+        self._keywords(old, new, notes)
+        self._tags(old, new, notes)
+        if isinstance(new.node, ir.Object | ir.Array):
+            notes.follow(old.node, new.node, "inside", key_field)
+        elif new.family != "any":
+            as_text = notes.channel.medium != "json"
+            relation = relate(fits(old, new, as_text), fits(new, old, as_text))
+            _tell_type(relation, Choice([old]), Choice([new]), notes)
+            both_list = isinstance(old.node, ir.Enum) and isinstance(new.node, ir.Enum)
+            if role != "key" and (both_list or relation is Relation.SAME):
+                _compare_listed(old.node, new.node, role, notes)
+
+    def _keywords(self, old: Member, new: Member, notes: Notes) -> None:
+        before, after = self.old.keywords(old), self.new.keywords(new)
+        for keyword in sorted(before.keys() | after.keys()):
+            was, now = before.get(keyword), after.get(keyword)
+            if was and now and was[0] == now[0]:
+                continue
+            shown = [show(s[1].unmodelled[keyword]) if s else None for s in (was, now)]
+            message = f"Keyword {keyword} changed, with an effect that is not known"
+            there = notes.within(at=now[1].pointer if now else "")
+            there.tell("keyword-changed", message, *shown)
+
+    def _tags(self, old: Member, new: Member, notes: Notes) -> None:
+        """A tag that the member's own field lists is told with that field."""
+        tags = [(self.old, old), (self.new, new)]
+        fields = {each.tag[0] for _, each in tags if each.tag}
+        if old.tag == new.tag or all(s.listed(m, f) for s, m in tags for f in fields):
+            return
+        shown = (m.tag and f"{m.tag[0]}={listing(m.tag[1])}" for _, m in tags)
+        replaced = old.tag and new.tag
+        kind = "discriminator-changed" if replaced else "discriminator-stated"
+        verb = "changed" if replaced else "added" if new.tag else "removed"
+        notes.within(at=new.entry).tell(kind, f"Discriminator {verb}", *shown)
+
+
+def _has_family(choice: Choice, family: str) -> bool:
+    return any(each.family == family for each in choice.members)
+
+
+def _title(shapes: Shapes, member: Member) -> str:
+    if member.tag:
+        return f"{member.tag[0]}={listing(member.tag[1])}"
+    literals = (f"{k}={v}" for k, v in shapes.literals(member).items())
+    fields = member.node.fields if isinstance(member.node, ir.Object) else ()
+    names = "{" + listing(each.name for each in fields) + "}"
+    return listing(literals) or member.name or member.node.meta.title or names
+
+
+def _covered(
+    member: Member, own: Shapes, choice: Choice, other: Shapes, as_text: bool
+) -> bool:
+    """A named variant is never covered: it is a class, and a case of a `oneOf`."""
+    if member.family not in ("object", "array"):
+        free = (each for each in choice.members if not each.constraints)
+        return any(fits(member, each, as_text) for each in free)
+    if member.name or not _has_family(choice, member.family):
+        return False
+    return any(
+        all(
+            own.fingerprint(member, depth) == other.fingerprint(each, depth)
+            for depth in (1, 3, DEEPEST)
+        )
+        for each in choice.members
+    )
+
+
+def _tell_type(relation: Relation, old: Choice, new: Choice, notes: Notes) -> None:
+    if relation is not Relation.SAME:
+        verb = relation.value
+        notes.tell(f"type-{verb}", f"Type {verb}", str(old), str(new))
+
+
+def _compare_null(old: Choice, new: Choice, notes: Notes) -> None:
+    if old.null is None and new.null is not None:
+        there = notes.within(at=new.null)
+        there.tell("became-nullable", "May now be null", str(old), str(new))
+    elif old.null is not None and new.null is None:
+        message = "May no longer be null"
+        notes.tell("became-not-nullable", message, str(old), str(new), origin=old.null)
+
+
+def _compare_listed(old: ir.Type, new: ir.Type, role: Role, notes: Notes) -> None:
+    """Where any string will do, listed values are only the known ones."""
+    closed = isinstance(new, ir.Enum) and not new.open
+    before, after = (
+        (
+            {canonical(each): each for each in node.values}
+            if isinstance(node, ir.Enum)
+            else {}
+        )
+        for node in (old, new)
+    )
+    gone = [before[key] for key in sorted(before.keys() - after.keys())]
+    come = [after[key] for key in sorted(after.keys() - before.keys())]
+    if role == "model":
+        for each in come:
+            models.tell_new_model(str(each), notes)
+        if notes.channel.direction == "request":
+            for each in gone:
+                models.tell_model_removed(str(each), notes)
+            return
+        come = []
+    kind = "enum-value" if closed else "known-value"
+    if gone:
+        values = listing(map(show, gone))
+        notes.tell(f"{kind}-removed", f"No longer listed: {values}", old=values)
+    if come:
+        values = listing(map(show, come))
+        notes.tell(f"{kind}-added", f"Newly listed: {values}", new=values)

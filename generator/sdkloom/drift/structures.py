@@ -1,0 +1,78 @@
+"""The insides of two objects or two arrays."""
+
+from sdkloom import ir
+from sdkloom.drift import presence
+from sdkloom.drift.models import MODEL_FIELD
+from sdkloom.drift.notes import Notes, Pair, Role
+from sdkloom.drift.shapes import Shapes
+
+
+def compare_insides(pair: Pair, old: Shapes, new: Shapes, notes: Notes) -> None:
+    if isinstance(pair.old, ir.Array) and isinstance(pair.new, ir.Array):
+        _compare_items(pair.old, pair.new, notes)
+    elif isinstance(pair.old, ir.Object) and isinstance(pair.new, ir.Object):
+        _compare_fields(pair.old, pair.new, pair.key_field, (old, new), notes)
+        _compare_rest(pair.old.rest or ir.ANY, pair.new.rest or ir.ANY, notes)
+
+
+def _compare_items(old: ir.Array, new: ir.Array, notes: Notes) -> None:
+    for index in range(max(len(old.prefix), len(new.prefix))):
+        was, now = (
+            a.prefix[index] if a.prefix[index:] else a.items for a in (old, new)
+        )
+        notes.within(f"[{index}]").follow(was, now)
+    notes.within("[]").follow(old.items, new.items)
+
+
+def _compare_fields(
+    old: ir.Object,
+    new: ir.Object,
+    key_field: str | None,
+    sides: tuple[Shapes, Shapes],
+    notes: Notes,
+) -> None:
+    sent = notes.channel.direction == "request"
+    before, after = _travelling(old, sent), _travelling(new, sent)
+    for name in sorted(before.keys() | after.keys()):
+        was, now = before.get(name), after.get(name)
+        there = notes.within(f".{name}", now.type.meta.pointer if now else notes.at)
+        if was and now:
+            if was.required != now.required:
+                presence.tell_required(_slot(now, sides[1]), there)
+            role: Role = "model" if name == MODEL_FIELD else "value"
+            there.follow(was.type, now.type, "key" if name == key_field else role)
+        elif now:
+            presence.tell_added(_slot(now, sides[1]), there)
+        elif was:
+            slot = _slot(was, sides[0])
+            if key_field:
+                # Models that shared a body each lose the field on their own.
+                slot = slot._replace(pointer="")
+            one_way = "is now read-only" if sent else "is now write-only"
+            presence.tell_removed(
+                slot, there, one_way if new.field(name) else "removed"
+            )
+
+
+def _travelling(node: ir.Object, sent: bool) -> dict[str, ir.Field]:
+    return {
+        each.name: each
+        for each in node.fields
+        if not (each.type.meta.read_only if sent else each.type.meta.write_only)
+    }
+
+
+def _slot(field: ir.Field, shapes: Shapes) -> presence.Slot:
+    title, shown = f"property {field.name}", str(shapes.choice(field.type))
+    pointer = field.type.meta.pointer
+    return presence.Slot("property", title, field.required, pointer, shown)
+
+
+def _compare_rest(old: ir.Type, new: ir.Type, notes: Notes) -> None:
+    was_closed, is_closed = isinstance(old, ir.Never), isinstance(new, ir.Never)
+    if is_closed and not was_closed:
+        notes.tell("extra-properties-forbidden", "Other properties are now forbidden")
+    elif was_closed and not is_closed:
+        notes.tell("extra-properties-allowed", "Other properties are now allowed")
+    elif old is not new:
+        notes.within(".*").follow(old, new)

@@ -1,0 +1,41 @@
+"""JSON values, compared as JSON does and shown in a few words."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from sdkloom.drift.quoting import shorten
+
+LONGEST = 120
+
+
+def canonical(value: Any) -> str:
+    """Equal for equal JSON: key order is free, 1 is 1.0, and `true` is not 1."""
+    if isinstance(value, dict):
+        return "{" + unordered(f"{k!r}:{canonical(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(canonical, value)) + "]"
+    if isinstance(value, float) and value.is_integer():
+        return repr(int(value))
+    return repr(value)
+
+
+def unordered(parts: Iterable[str]) -> str:
+    return ",".join(sorted(parts))
+
+
+def show(value: Any) -> str:
+    return shorten(json.dumps(value, ensure_ascii=False, default=str), LONGEST)
+
+
+def listing(names: Iterable[str]) -> str:
+    return shorten(", ".join(sorted(names)), LONGEST)
+
+
+def excerpts(old: str, new: str) -> tuple[str | None, str | None]:
+    """Both texts from just before their first difference; None for an empty one."""
+    differing = (i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    first = next(differing, min(len(old), len(new)))
+    if first > LONGEST // 2:
+        old, new = ("..." + text[first - LONGEST // 4 :] for text in (old, new))
+    return shorten(old, LONGEST) or None, shorten(new, LONGEST) or None
