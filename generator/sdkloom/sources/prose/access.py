@@ -1,0 +1,139 @@
+"""Where requests go and how they are authorised; and keeping credentials out."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sdkloom.sources.prose.blocks import Block, Table, plain
+from sdkloom.sources.prose.draft import Draft
+from sdkloom.sources.prose.endpoints import Endpoint
+
+_BASE_LABEL = re.compile(
+    r"base[ _-]?(?:url|uri|address)|api (?:host|root)|(?:基础|服务|根|基)(?:地址|路径| ?url)"
+    r"|(?:请求|接口)域名",
+    re.I,
+)
+_ADDRESS = re.compile(
+    r"https?://[^\s\"'`,，。；;)）]++|(?<=[:：]) ?[a-z][a-z\d-]*+(?:\.[a-z\d-]++){2,}+"
+)
+_REAL_ORIGIN = re.compile(
+    r"https?://(?:localhost|[a-z\d-]++(?:\.[a-z\d-]++)++)(?::\d++)?", re.I | re.A
+)
+_PLACEHOLDER = re.compile(r"[/.-](?:your|my-|xxx)", re.I)
+_CREDENTIAL = re.compile(
+    r"(?:^|[_-])(?:api[_-]?key|(?:access|auth|api|refresh|id)[_-]?token|secret"
+    r"(?:[_-]?key)?|password|authorization|(?:access|subscription|app)[_-]?key)$"
+    r"|^(?:x-)?(?:key|token)$|^cookie$",
+    re.I,
+)
+_HEADER = re.compile(r"(?<![\w-])([\w-]{3,40}+)[\"'`]?[:：] ?[\"'`]?(\S++)( \S)?", re.A)
+_KEY_TEXT = re.compile(
+    r"(?<![\w-])(?:(?:sk|pk|rk|hf|gsk|r8|ghp|xai)[-_](?=[\w-]{0,80}\d)[\w-]{12,}+"
+    r"|eyJ[\w-]{8,}+\.[\w.-]++|(?:AKIA|AIza)[\w-]{16,}+)"
+    r"|(?<=Bearer )(?=[\w.-]{0,80}\d)[\w.=-]{12,}+"
+    r"|(?:(?<=key=)|(?<=token=)|(?<=signature=))[^\s&\"'`]++",
+    re.A,
+)
+_HIDDEN = "REDACTED"
+
+
+def is_credential(name: str) -> bool:
+    return bool(_CREDENTIAL.search(name))
+
+
+def redacted(value: Any, name: str = "") -> Any:
+    """`value` without anything that is named, or looks, like a credential."""
+    if isinstance(value, dict):
+        return {key: redacted(member, key) for key, member in value.items()}
+    if isinstance(value, list):
+        return [redacted(item, name) for item in value]
+    if isinstance(value, str):
+        is_secret = is_credential(name) and (len(value) > 15 or len(name) > 5)
+        return _HIDDEN if is_secret else _KEY_TEXT.sub(_HIDDEN, value)
+    return value
+
+
+def _texts(block: Block) -> list[str]:
+    if isinstance(block, Table):
+        return [": ".join(row.cells) for row in block.rows]
+    return block.text.split("\n")
+
+
+def base_url(blocks: Sequence[Block]) -> str:
+    """The address that the page calls its base, in a sentence or below a label."""
+    is_announced = False
+    for block in blocks:
+        for text in _texts(block):
+            words = plain(text[:400])
+            label = _BASE_LABEL.search(words)
+            address = _ADDRESS.search(words, label.end() if label else 0)
+            if address and (label or is_announced):
+                url = address[0].strip(" ./")
+                return url if "://" in url else f"https://{url}"
+            is_announced = bool(label) and len(words) < 80
+    return ""
+
+
+def server(draft: Draft, base: str) -> str:
+    """The operation's server, or nothing where the page has only a placeholder."""
+    endpoint = draft.endpoint
+    found = [endpoint.origin]
+    for _, call in draft.calls:
+        example = Endpoint.at(call.method, call.url)
+        found.append(example.origin + (endpoint.prefix_in(example) or ""))
+    if base:
+        stated = Endpoint.at("", base)
+        prefix = stated.path.rstrip("/")
+        repeated = endpoint.path.startswith(f"{prefix}/")
+        found.append(stated.origin + ("" if repeated else prefix))
+    return next((url for url in found if _is_real(url)), "")
+
+
+def _is_real(url: str) -> bool:
+    origin = Endpoint.at("", url).origin
+    is_host = _REAL_ORIGIN.fullmatch(origin) and not _PLACEHOLDER.search(origin)
+    return bool(is_host) and "{" not in url
+
+
+def security(drafts: Iterable[Draft], blocks: Sequence[Block]) -> dict[str, Any]:
+    """The schemes in the first example that has any, else those in the text."""
+    listed: dict[str, Any] = {}
+    for draft in drafts:
+        for _, call in draft.calls:
+            headers = {name: value for name, value in call.headers.items() if value}
+            if schemes := _schemes(headers, "header") | _schemes(call.query, "query"):
+                return schemes
+        for place in ("header", "query"):
+            fields = draft.roots[place].properties
+            said = {n: f.keywords.get("description", "") for n, f in fields.items()}
+            listed = listed or _schemes(said, place)
+    for text in (text for block in blocks for text in _texts(block)):
+        if re.search(r"\bBearer\b", text, re.A):
+            return _schemes({"Authorization": "Bearer"}, "header")
+        headers = {
+            name: value for name, value, _ in _HEADER.findall(text) if "-" in name
+        }
+        listed = listed or _schemes(headers, "header")
+    return listed
+
+
+def is_scheme(name: str, place: str) -> bool:
+    """Whether a parameter carries the credential, and so is no argument."""
+    if place == "header":
+        return is_credential(name)
+    return place == "query" and is_credential(name) and name != "token"
+
+
+def _schemes(values: dict[str, str], place: str) -> dict[str, Any]:
+    schemes: dict[str, Any] = {}
+    for name, value in values.items():
+        if not is_scheme(name, place) or name.lower() == "cookie":
+            continue
+        kind = re.search(r"\b(bearer|basic)\b", value, re.I | re.A)
+        if name.lower() == "authorization" and kind:
+            scheme = kind[1].lower()
+            schemes[f"{scheme}Auth"] = {"type": "http", "scheme": scheme}
+        else:
+            key = name if "apiKeyAuth" in schemes else "apiKeyAuth"
+            schemes[key] = {"type": "apiKey", "in": place, "name": name}
+    return schemes

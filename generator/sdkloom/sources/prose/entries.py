@@ -1,0 +1,63 @@
+"""A field as a page lists it, and how its name says where it belongs."""
+
+import re
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from sdkloom.sources.prose.blocks import plain
+from sdkloom.sources.prose.facts import describe, read_type
+from sdkloom.sources.prose.shapes import Shape
+
+NAME = r"[A-Za-z_$][\w$-]*+(?:\.?\[[\w*]*+\]|\.[\w$-]++){0,20}+"
+_STEP = re.compile(r"\[(?:\d*+|[*inN])\]|\.(?:N|\d++)(?![\w-])|([\w$-]++)")
+
+
+@dataclass
+class Entry:
+    """`said` maps the meaning of a column to its text. Depths only compare."""
+
+    line: int
+    name: str
+    depth: int = 0
+    said: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_typed(self) -> bool:
+        return "type" in self.said or "required" in self.said
+
+    def shape(self) -> Shape:
+        shape = read_type(self.said.get("type", ""), self.line)
+        describe(shape, self.said)
+        return shape
+
+    def steps(self) -> list[tuple[str, bool]]:
+        """Each name in `a[].b[c]`, and whether it is marked as an array."""
+        steps: list[tuple[str, bool]] = []
+        for name in _STEP.findall(self.name):
+            if name:
+                steps.append((name, False))
+            elif steps:
+                steps[-1] = (steps[-1][0], True)
+        return steps
+
+    def digest(self) -> str:
+        facts = (self.said.get(key, "") for key in ("type", "required", "default"))
+        return digest(self.name, *facts)
+
+
+@dataclass
+class Listing:
+    """The entries of one table or list, and its rows that have no name.
+
+    One that is not `certain` has no types, so only its heading can vouch for it.
+    """
+
+    line: int
+    entries: list[Entry]
+    nameless: list[tuple[int, str]] = field(default_factory=list)
+    certain: bool = True
+
+
+def digest(*cells: str) -> str:
+    text = "".join(plain("".join(cells)).split())
+    return sha256(text.encode(errors="replace")).hexdigest()[:8]

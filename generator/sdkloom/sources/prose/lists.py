@@ -1,0 +1,111 @@
+"""Fields written as list items, paragraphs or headings of their own."""
+
+import re
+
+from sdkloom.sources.prose.blocks import Heading, Text, plain
+from sdkloom.sources.prose.entries import NAME, Entry
+from sdkloom.sources.prose.vocabulary import column_of, role_of
+
+# Narrower than a table's types: here, words such as "text" open descriptions.
+_ONE_TYPE = (
+    r"(?:(?:array|list) of \w++|(?:str(?:ing)?|int(?:eger|32|64)?|long|number|float"
+    r"|double|bool(?:ean)?|array|list(?=[<\[])|object|dict|map|enum|file|null"
+    r"|字符串|整数|整型|数字|浮点数|布尔值?|数组|对象)(?![A-Za-z0-9_])(?:数组| array)?+)"
+    r"(?:<[^<>]{0,60}+>++|\[[^\[\]]{0,60}+\])*+"
+)
+_TYPE = rf"{_ONE_TYPE}(?:[`*]*+(?: or | ?[|/或] ?)[`*]*+{_ONE_TYPE}){{0,6}}"
+_NEED = r"required|optional|必[填选需须]|可选|选填|非必[填选需须]"
+_ENDS = rf"(?=\s*+(?:$|[^\w\s]|_|{_NEED}|default)|\s++(?-i:[A-Z]|[^\x00-\x7f]))"
+_ATTRIBUTE = re.compile(
+    r"[\s`*_,，:：;；(（)）\[\]【】|·•–—-]*+"
+    rf"(?:(?P<type>{_TYPE})|(?P<required>{_NEED})"
+    r"|(?:defaults?(?: to|:|=)?|默认值?[:：]?) ?[`\"]?(?P<default>[\w.:/-]++)[`\"]?)"
+    + _ENDS,
+    re.I,
+)
+_START = re.compile(rf"(?P<mark>[`*]*+)(?P<name>{NAME})(?P<close>[`*]*+)", re.A)
+_GAP = " \t\n`*_,，:：;；)）]】|–—-.。"
+_FACT = re.compile(r"\**+([^:：`*]{1,24}+)\**+[:：]\**+\s*+(.*+)", re.S)
+_CHILDREN = re.compile(r"(?:properties|fields|attributes|属性|字段)[:：]?", re.I)
+
+
+def read_entry(line: int, text: str, depth: int) -> Entry | None:
+    """`name (type, required): words` in any of its spellings, or a name alone."""
+    start = _START.match(text)
+    if not start:
+        return None
+    said, end = _attributes(text, start.end())
+    rest = text[end:]
+    is_marked = bool(start["mark"] and start["close"])
+    is_word = not is_marked and re.fullmatch(r"[A-Z][a-z]*+(?:-.*)?", start["name"])
+    if is_word and len(said) < 2:
+        return None
+    is_explained = re.match(r"\s*+[:：(（–—-]", rest) and (is_marked or depth > 0)
+    if rest.strip() and not said and not is_explained:
+        return None
+    words = rest.removeprefix("**") if rest.count("**") % 2 else rest
+    if words.strip(_GAP):
+        said["description"] = words.lstrip(" \t\n_,，:：;；)）]】|–—-.。")
+    return Entry(line, start["name"], depth, said)
+
+
+def _attributes(text: str, position: int) -> tuple[dict[str, str], int]:
+    said: dict[str, str] = {}
+    while found := _ATTRIBUTE.match(text, position):
+        key = found.lastgroup or ""
+        if key in said:
+            break
+        said[key], position = found[key], found.end()
+    if said and text.startswith("`", position):
+        position += 1
+    return said, position
+
+
+class ListReader:
+    """Reads blocks in order, adding each to the entry before it or starting one."""
+
+    def __init__(self) -> None:
+        self.last: Entry | None = None
+
+    def read(self, block: Heading | Text) -> Entry | None:
+        """The entry that `block` starts, if it does."""
+        if isinstance(block, Heading):
+            is_section = role_of(block.text).pure and not block.text.islower()
+            entry = read_entry(block.line, block.text, 0)
+            self.last = None if is_section else entry
+            return self.last
+        if self.last and self._completes(self.last, block):
+            return None
+        entry = read_entry(block.line, block.text, block.depth)
+        if entry and not self._is_value(entry):
+            self.last = entry
+            return entry
+        if self.last and len(self.last.said.get("description", "")) < 4000:
+            words = f"- {block.text}" if block.depth else block.text
+            before = self.last.said.get("description", "")
+            self.last.said["description"] = f"{before}\n{words}"
+        return None
+
+    def _completes(self, entry: Entry, block: Text) -> bool:
+        if _CHILDREN.fullmatch(plain(block.text)):
+            return True
+        fact = _FACT.fullmatch(block.text)
+        column = column_of(fact[1]) if fact else ""
+        is_sibling = 0 < block.depth <= entry.depth and block.text[0].islower()
+        if fact and column not in ("", "name", *entry.said) and not is_sibling:
+            entry.said[column] = fact[2]
+            return True
+        said, end = _attributes(block.text, 0)
+        if not said or said.keys() & entry.said.keys() or "description" in entry.said:
+            return False
+        if block.text[end:].strip(_GAP):
+            return False
+        entry.said |= said
+        return True
+
+    def _is_value(self, entry: Entry) -> bool:
+        """Whether an untyped item is one of the last field's values, not a field."""
+        if "type" in entry.said or not self.last or entry.depth <= self.last.depth:
+            return False
+        shape = self.last.shape()
+        return bool({"string", "integer", "number", "boolean"} & set(shape.types))

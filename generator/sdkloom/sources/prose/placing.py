@@ -1,0 +1,213 @@
+"""Which object a table or list gives the fields of."""
+
+import re
+from dataclasses import dataclass
+
+from sdkloom.sources.prose.blocks import Heading, plain
+from sdkloom.sources.prose.draft import Draft, Unread
+from sdkloom.sources.prose.entries import NAME, Entry, Listing
+from sdkloom.sources.prose.outline import Context
+from sdkloom.sources.prose.shapes import Shape
+from sdkloom.sources.prose.vocabulary import is_vocabulary, role_of
+
+_REPLIES = ("response", "stream", "error")
+_PLACES = {
+    "header": "header|头",
+    "query": "query|查询",
+    "path": "path|路径",
+    "body": "body|form|json|体",
+    "response": "response",
+}
+_DEEPEST = 24
+
+
+@dataclass(frozen=True)
+class _Field:
+    name: str
+    shape: Shape
+    parent: Shape
+
+
+class Placer:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.fields: dict[tuple[bool, str], _Field] = {}
+        self.holders: dict[Heading | None, Shape] = {}
+        self.depths: dict[Shape, int] = {}
+
+    def add(self, listing: Listing, context: Context) -> None:
+        place = self._place(context)
+        if not place or not (listing.certain or context.of_fields or context.side):
+            return
+        holder = self._holder(listing, context, self.draft.roots[place])
+        if listing.nameless and (listing.certain or holder):
+            unread = Unread(context.title, listing.line, True, listing.nameless)
+            self.draft.unread.append(unread)
+        if holder:
+            self._fill(holder, listing, place, context)
+        elif listing.certain:
+            self._leave_out(listing.entries, context)
+
+    def owner(self, context: Context) -> _Field | None:
+        """The field that the nearest heading with a topic is about."""
+        is_reply = context.side in _REPLIES
+        for heading in reversed(context.trail):
+            role = role_of(heading.text)
+            if role.pure and (role.side or role.place) and not heading.text.islower():
+                break
+            for name in _names_in(heading.text):
+                found = self.fields.get((is_reply, name))
+                if found := found or self.fields.get((True, name)):
+                    return found
+            if not role.pure:
+                break
+        return None
+
+    def _leave_out(self, entries: list[Entry], context: Context) -> None:
+        rows = [(entry.line, entry.digest()) for entry in entries]
+        unread = self.draft.unread
+        if unread and unread[-1].where == context.title and not unread[-1].nameless:
+            unread[-1].rows += rows
+        elif rows:
+            unread.append(Unread(context.title, rows[0][0], False, rows))
+
+    def _place(self, context: Context) -> str:
+        if context.side in ("other", *_REPLIES):
+            if context.side == "other" or context.place == "header":
+                return ""
+            is_stream = context.streams and context.side == "response"
+            return "stream" if is_stream else context.side
+        has_body = self.draft.endpoint.method in ("POST", "PUT", "PATCH")
+        return context.place or ("body" if has_body else "query")
+
+    def _holder(self, listing: Listing, context: Context, root: Shape) -> Shape | None:
+        """The object whose fields are listed; None where that would be a guess."""
+        heading = context.trail[-1] if context.trail else None
+        owner = self.owner(context)
+        if any(entry.said.get("in") for entry in listing.entries) and not owner:
+            return root
+        if heading in self.holders and listing.certain:
+            return self.holders[heading]
+        if owner:
+            holder = _holder_in(owner, listing, context)
+        else:
+            holder = root if _is_top_level(listing, context, root) else None
+        if holder:
+            self.holders[heading] = holder
+        return holder
+
+    def _fill(
+        self, holder: Shape, listing: Listing, place: str, context: Context
+    ) -> None:
+        parents: list[tuple[int, Shape]] = []
+        is_root = holder is self.draft.roots[place]
+        for entry in listing.entries:
+            while parents and parents[-1][0] >= entry.depth:
+                parents.pop()
+            own = self._own_place(entry, place) if is_root else place
+            target = self.draft.roots[own] if is_root else holder
+            steps = entry.steps()
+            is_full_path = (
+                len(steps) > 1 and steps[0][0] in self.draft.roots[own].properties
+            )
+            if own in ("query", "header", "path") and not parents:
+                steps = [(entry.name, False)]
+            elif is_full_path:
+                target = self.draft.roots[own]
+            elif parents:
+                target = parents[-1][1]
+            depth = self.depths.get(target, 0) + len(steps)
+            if not target.can_hold_fields() or depth > _DEEPEST:
+                self._leave_out([entry] * entry.is_typed, context)
+                continue
+            found = _insert(target, steps, entry.shape())
+            self.depths |= dict.fromkeys(
+                (found.shape, found.shape.items or found.shape), depth
+            )
+            parents.append((entry.depth, found.shape))
+            self._remember(own in _REPLIES, found)
+
+    def _own_place(self, entry: Entry, place: str) -> str:
+        said = entry.said.get("in", "")
+        for name, words in _PLACES.items():
+            if re.search(words, said, re.I):
+                return place if name == "response" and place in _REPLIES else name
+        if place in ("body", "query") and entry.name in self.draft.endpoint.variables:
+            return "path"
+        return place
+
+    def _remember(self, is_reply: bool, found: _Field) -> None:
+        """Of two fields with one name, a heading means the later that has fields."""
+        for name in filter(None, (found.name, found.shape.named)):
+            key = (is_reply, _stem(name))
+            if key not in self.fields or found.shape.can_hold_fields():
+                self.fields[key] = found
+
+
+def _holder_in(owner: _Field, listing: Listing, context: Context) -> Shape | None:
+    names = {entry.name for entry in listing.entries}
+    if owner.name in names and names <= owner.parent.properties.keys():
+        return owner.parent
+    is_doubtful = not listing.certain and (
+        "string" in owner.shape.types or not role_of(context.trail[-1].text).of_fields
+    )
+    if is_doubtful or not names or not owner.shape.can_hold_fields():
+        return None
+    holder = owner.shape.holder()
+    if holder.properties:
+        # Another form of the same object: only what both forms need is required.
+        for name, shape in holder.properties.items():
+            shape.required &= name in names
+        for entry in listing.entries:
+            if entry.name not in holder.properties:
+                entry.said["required"] = "no"
+    return holder
+
+
+def _is_top_level(listing: Listing, context: Context, root: Shape) -> bool:
+    roles = [role_of(heading.text) for heading in reversed(context.trail)]
+    for role in roles:
+        if not role.pure:
+            break
+        if role.side or role.place or role is roles[-1]:
+            return listing.certain or context.of_fields
+    if not listing.certain:
+        return False
+    paths = [entry.steps() for entry in listing.entries]
+    if all(len(steps) > 1 and steps[0][0] in root.properties for steps in paths):
+        return True
+    is_announced = context.side or context.of_fields or context.is_pure
+    return not context.trail or (not root.properties and bool(is_announced))
+
+
+def _insert(target: Shape, steps: list[tuple[str, bool]], shape: Shape) -> _Field:
+    for name, is_array in steps[:-1]:
+        target = target.holder().properties.setdefault(name, Shape(shape.line))
+        if is_array and not target.types:
+            target.allow("array")
+    name, is_array = steps[-1]
+    if is_array and "array" not in shape.types:
+        words = {
+            k: shape.keywords.pop(k) for k in ["description"] if k in shape.keywords
+        }
+        shape = Shape(shape.line, ["array"], shape, {}, words, shape.required, True)
+    parent = target.holder()
+    return _Field(name, parent.add(name, shape), parent)
+
+
+def _stem(name: str) -> str:
+    return name.lower().replace("_", "").removesuffix("s")
+
+
+def _names_in(heading: str) -> list[str]:
+    """The words of a heading that may name a field, likeliest first."""
+    text = re.sub(r"[(（][^()（）]*+[)）]", "", heading[:200])
+    words = re.findall(NAME, plain(text), re.A)
+    topic = [word for word in words if not is_vocabulary(word)] or words[:1]
+    names = re.findall(rf"`({NAME})`", text, re.A)
+    names += [word for word in topic if re.search(r"[_.]|[a-z][A-Z]", word)]
+    if len(topic) <= 2:
+        names += ["".join(words[:2]), *reversed(topic)]
+    elif role_of(heading).of_fields:
+        names += [word for word in topic if word.islower()]
+    return [_stem(Entry(0, name).steps()[-1][0]) for name in names if name]
