@@ -3,11 +3,12 @@
 from typing import Any
 
 from sdkloom.diagnostics import Failure, Location
+from sdkloom.sources.values import levels
 
 MEGABYTE = 1_000_000
 MAX_BYTES = 100 * MEGABYTE
 MAX_DEPTH = 200
-MAX_ALIAS_BYTES = 10 * MEGABYTE
+MAX_REPEATED_BYTES = 10 * MEGABYTE
 MAX_PAGES = 10_000
 
 
@@ -29,16 +30,23 @@ def too_deep(location: Location) -> Failure:
     )
 
 
+def too_repetitive(what: str, location: Location) -> Failure:
+    return Failure(
+        "too-repetitive",
+        f"the {what} repeat more than {MAX_REPEATED_BYTES // MEGABYTE} MB of text",
+        "Put the shared parts in `components` and refer to them with `$ref`.",
+        location=location,
+    )
+
+
+def too_many_pages(address: str) -> Failure:
+    return Failure(
+        "too-many-pages",
+        f"{address} links more than {MAX_PAGES:,} pages",
+        "Give an index of the API reference alone.",
+    )
+
+
 def depth(value: Any) -> int:
     """How many mappings and lists enclose the innermost value."""
-    levels = 0
-    level = [value] if isinstance(value, dict | list) else []
-    while level:
-        levels += 1
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
-    return levels
+    return sum(1 for _ in levels(value))

@@ -1,11 +1,42 @@
 """From the sources that a user names to one document."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from sdkloom.diagnostics import Diagnostics
-from sdkloom.sources.document import Document
-from sdkloom.sources.parsing import parse
+from sdkloom.diagnostics import Diagnostics, Failure, Location, UpstreamFailure
+from sdkloom.sources import grammar, recognition
+from sdkloom.sources.addresses import is_url, shown
+from sdkloom.sources.bundle import bundle
+from sdkloom.sources.document import Document, Page
+from sdkloom.sources.gathering import Found, Gatherer, Progress, names_of
+from sdkloom.sources.reading import Reader, as_upstream, identity
+from sdkloom.sources.values import collector_paused
+
+# These say what a fetched page means, not that it came damaged.
+FAULTS_OF_CONTENT = {"ref-out-of-bounds", "unsupported-version", "duplicate-key"}
+
+
+@dataclass
+class Reading:
+    """What one page gave."""
+
+    page: Page
+    is_data: bool
+    documents: list[Document] = field(default_factory=list)
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
+
+    @property
+    def routes(self) -> set[tuple[str, str]]:
+        return {
+            (path, method)
+            for document in self.documents
+            for section in ("paths", "webhooks")
+            for path, item in grammar.mapping_at(document.data, section).items()
+            for method in (*grammar.METHODS, "additionalOperations")
+            if grammar.mapping_at(item, method)
+        }
 
 
 def load(
@@ -16,7 +47,102 @@ def load(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     allow_ref: Sequence[str] = (),
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Document:
-    path = (base or Path()) / sources[0]
-    return parse(path.read_text(encoding="utf-8"), str(path), 1, diagnostics)
+    """Reads files, folders, URLs, `llms.txt` indexes and `-` as one document.
+
+    Relative paths are from `base`. `progress` is given the pages fetched so far and
+    their total.
+    """
+    with closing(Reader(base or Path(), allow_ref)) as reader, collector_paused():
+        pages = Gatherer(reader, diagnostics, include, exclude, progress).gather(
+            sources
+        )
+        readings = without_parts(list(map(read, pages)), reader.referrers)
+        diagnostics.extend(each for one in readings for each in one.diagnostics)
+        useful = [each for each in readings if each.documents]
+        if not useful:
+            raise no_api(sources, len(readings), is_filtered=bool(include or exclude))
+        if others := [each.page for each in readings if not each.documents]:
+            diagnostics.note(
+                "pages-passed-over",
+                f"passed over {len(others)} page(s) with no API: {names_of(others)}",
+            )
+        for each in useful:
+            check_whole(each)
+        if len(useful) == 1 and useful[0].is_data:
+            return useful[0].documents[0]
+        from sdkloom.sources.merge import merge
+
+        parts = [(each.page, part) for each in useful for part in each.documents]
+        return merge(parts, diagnostics)
+
+
+def read(found: Found) -> Reading:
+    page = found.page
+    reading = Reading(page, recognition.is_data(page))
+    try:
+        if found.is_named and not page.text.strip():
+            remedy = "Check that it was saved or downloaded whole."
+            location = Location(page.address)
+            raise Failure("empty", f"{page.address} is empty", remedy, None, location)
+        if not reading.is_data:
+            reading.documents = documents_in(page, reading.diagnostics)
+        elif found.is_named or recognition.is_openapi(page):
+            document = recognition.read_openapi(page, reading.diagnostics)
+            reading.documents = [bundle(document, page, reading.diagnostics)]
+    except Failure as failure:
+        if is_url(page.address) and failure.diagnostic.code not in FAULTS_OF_CONTENT:
+            raise as_upstream(failure) from None
+        raise
+    return reading
+
+
+def documents_in(page: Page, diagnostics: Diagnostics) -> list[Document]:
+    from sdkloom.sources.embedded import fragments
+
+    if documents := fragments(page, diagnostics):
+        return documents
+    from sdkloom.sources.prose import infer
+
+    inferred = infer(page, diagnostics)
+    return [inferred] if inferred else []
+
+
+def without_parts(
+    readings: list[Reading], referrers: dict[str, set[str]]
+) -> list[Reading]:
+    """Leaves out each file that was read through another and has nothing more."""
+    pages = {each.page.address: each for each in readings if not each.is_data}
+
+    def is_part(reading: Reading) -> bool:
+        through = referrers.get(identity(reading.page.address))
+        if not through or not reading.is_data:
+            return bool(through)
+        given = (pages[address].routes for address in through if address in pages)
+        return reading.routes <= set().union(*given)
+
+    return [each for each in readings if not is_part(each)] or readings
+
+
+def check_whole(reading: Reading) -> None:
+    """YAML that is cut short still parses; without its paths it shows."""
+    data, address = reading.documents[0].data, reading.page.address
+    has_api = any(data.get(key) is not None for key in ("paths", "webhooks"))
+    if reading.is_data and is_url(address) and not has_api:
+        raise UpstreamFailure(
+            "upstream-unreadable",
+            f"{address} has no `paths`: it may have been cut short",
+            "Check the address, or try again later.",
+        )
+
+
+def no_api(sources: Sequence[str], count: int, *, is_filtered: bool) -> Failure:
+    named = ", ".join(map(shown, sources)) or "an empty list of sources"
+    remedy = (
+        "Give an OpenAPI file, or pages that hold OpenAPI in a fence "
+        "or describe an endpoint with a `METHOD /path` line."
+    )
+    if is_filtered:
+        remedy = f"Check the `include` and `exclude` patterns. {remedy}"
+    return Failure("no-api", f"found no API in {named} ({count} page(s) read)", remedy)

@@ -56,6 +56,19 @@ def containers(value: Any, pointer: str = "") -> Iterator[tuple[str, Any]]:
         yield pointer, value
 
 
+def levels(value: Any) -> Iterator[list[Any]]:
+    """The mappings and lists at each depth: the quickest way to visit them all."""
+    level = [value] if isinstance(value, dict | list) else []
+    while level:
+        yield level
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) is dict or type(child) is list
+        ]
+
+
 def members(value: Any) -> list[tuple[Any, Any]]:
     """The keys and values of a mapping, or the indexes and items of a list."""
     if isinstance(value, dict):

@@ -97,6 +97,7 @@ class Builder:
         self.first_line = first_line
         self.anchors: dict[str, tuple[Any, Lines | None] | None] = {}
         self.alias_bytes = 0
+        self.section = ""
         self.repeats: list[Repeat] = []
         self.keys: dict[str, str] = {}
 
@@ -157,6 +158,8 @@ class Builder:
         while type(name := next_event()) is not MappingEndEvent:
             is_simple = type(name) is ScalarEvent and not name.anchor
             key = known_key(name.value, name.value) if is_simple else self.key(name)
+            if depth == 1:
+                self.section = key
             event = next_event()
             inner = None
             if type(event) is not ScalarEvent or event.anchor or event.tag:
@@ -165,8 +168,9 @@ class Builder:
                 value = event.value
                 if not event.style and (value in WORDS or value[0] in NUMBER_STARTS):
                     # `version: 1.10` is not 1.1.
-                    is_version = depth == 2 and key == "version" and value not in WORDS
-                    value = value if is_version else plain_value(value)
+                    is_version = (key, depth, self.section) == ("version", 2, "info")
+                    if not is_version or value in WORDS:
+                        value = plain_value(value)
             if key == MERGE_KEY and not getattr(name, "style", None):
                 inherited |= self.inherit(name, value, built, lines)
                 continue
@@ -213,14 +217,8 @@ class Builder:
         value, lines = anchored
         written = json.dumps(value, ensure_ascii=False)
         self.alias_bytes += len(written)
-        if self.alias_bytes > limits.MAX_ALIAS_BYTES:
-            megabytes = limits.MAX_ALIAS_BYTES // limits.MEGABYTE
-            raise Failure(
-                "too-many-aliases",
-                f"the YAML aliases expand to more than {megabytes} MB",
-                "Share the repeated parts with `$ref`.",
-                location=self.location(event),
-            )
+        if self.alias_bytes > limits.MAX_REPEATED_BYTES:
+            raise limits.too_repetitive("YAML aliases", self.location(event))
         if depth + limits.depth(value) > limits.MAX_DEPTH:
             raise limits.too_deep(self.location(event))
         return json.loads(written), lines
