@@ -74,14 +74,7 @@ def _came_and_went(
 ) -> Iterator[Root]:
     if not (matching.removed or matching.added):
         return
-    before, after = (
-        {
-            model
-            for each in side.api.operations
-            for model in models.models_of(side, each)
-        }
-        for side in sides
-    )
+    before, after = map(models.all_models, sides)
     for old in matching.removed:
         notes, page = Notes(Step(), SENT, old.pointer), models.page_of(old.extensions)
         message = f"{noun.title()} {old.key} removed"

@@ -2,6 +2,7 @@
 
 from sdkloom import ir, pointers
 from sdkloom.drift import models, remarks
+from sdkloom.drift.enums import compare_listed
 from sdkloom.drift.matching import Matching, match_members
 from sdkloom.drift.members import Choice, Member
 from sdkloom.drift.notes import Notes, Pair, Role, Step
@@ -9,12 +10,13 @@ from sdkloom.drift.rules import Relation
 from sdkloom.drift.scalars import compare_constraints, fits, relate
 from sdkloom.drift.shapes import DEEPEST, Shapes
 from sdkloom.drift.structures import compare_insides
-from sdkloom.drift.values import canonical, listing, show
+from sdkloom.drift.values import listing, show
 
 
 class Schemas:
     def __init__(self, old: Shapes, new: Shapes) -> None:
         self.old, self.new = old, new
+        self._retired = models.all_models(old) - models.all_models(new)
 
     def step(self, pair: Pair) -> Step:
         notes = Notes(Step(), pair.channel, pair.at)
@@ -34,13 +36,16 @@ class Schemas:
         return False
 
     def _choices(self, old: Choice, new: Choice, role: Role, notes: Notes) -> None:
+        if role == "key":
+            _compare_key(old, new, notes)
+            return
         was_any, is_any = (_has_family(side, "any") for side in (old, new))
         if was_any != is_any:
             _tell_type(relate(is_any, was_any), old, new, notes)
             return
         if not is_any:
             _compare_null(old, new, notes)
-        if key_field := old.keyed_by or new.keyed_by:
+        if key_field := models.key_of(old) or models.key_of(new):
             self._keyed(old, new, key_field, notes)
             return
         matching = match_members(old.members, new.members, self.old, self.new)
@@ -88,6 +93,10 @@ class Schemas:
         """Compares what each model takes, however models are grouped in variants."""
         before = models.by_model(self.old, old.members, field)
         after = models.by_model(self.new, new.members, field)
+        if not old.keyed_by:
+            models.adopt(before, after, field, self.old, self.new)
+        if not new.keyed_by:
+            models.adopt(after, before, field, self.new, self.old)
         shared: dict[tuple[Member, Member], list[str]] = {}
         for model in sorted({*before, *after}, key=lambda each: each or ""):
             olds, news = before.get(model, []), after.get(model, [])
@@ -105,7 +114,8 @@ class Schemas:
         for (was, now), names in shared.items():
             label = f"[{field}={listing(names)}]" if names else f"[{now}]"
             there = notes.within(label, notes.at)
-            self._members(was, now, "value", there, field if names else None)
+            regrouped = self.old.listed(was, field) != self.new.listed(now, field)
+            self._members(was, now, "value", there, field if regrouped else None)
 
     def _members(
         self,
@@ -132,8 +142,8 @@ class Schemas:
             relation = relate(fits(old, new, as_text), fits(new, old, as_text))
             _tell_type(relation, Choice([old]), Choice([new]), notes)
             both_list = isinstance(old.node, ir.Enum) and isinstance(new.node, ir.Enum)
-            if role != "key" and (both_list or relation is Relation.SAME):
-                _compare_listed(old.node, new.node, role, notes)
+            if both_list or relation is Relation.SAME:
+                compare_listed(old.node, new.node, role, self._retired, notes)
 
     def _keywords(self, old: Member, new: Member, notes: Notes) -> None:
         before, after = self.old.keywords(old), self.new.keywords(new)
@@ -196,6 +206,13 @@ def _tell_type(relation: Relation, old: Choice, new: Choice, notes: Notes) -> No
         notes.tell(f"type-{verb}", f"Type {verb}", str(old), str(new))
 
 
+def _compare_key(old: Choice, new: Choice, notes: Notes) -> None:
+    """The merge rewrites a variant's key, and keeps only its own model as default."""
+    was, now = ([m for each in side.members for m in each.metas] for side in (old, new))
+    if all(any(m.default is not ir.UNSET for m in side) for side in (was, now)):
+        remarks.compare_defaults(was, now, notes)
+
+
 def _compare_null(old: Choice, new: Choice, notes: Notes) -> None:
     if old.null is None and new.null is not None:
         there = notes.within(at=new.null)
@@ -203,33 +220,3 @@ def _compare_null(old: Choice, new: Choice, notes: Notes) -> None:
     elif old.null is not None and new.null is None:
         message = "May no longer be null"
         notes.tell("became-not-nullable", message, str(old), str(new), origin=old.null)
-
-
-def _compare_listed(old: ir.Type, new: ir.Type, role: Role, notes: Notes) -> None:
-    """Where any string will do, listed values are only the known ones."""
-    closed = isinstance(new, ir.Enum) and not new.open
-    before, after = (
-        (
-            {canonical(each): each for each in node.values}
-            if isinstance(node, ir.Enum)
-            else {}
-        )
-        for node in (old, new)
-    )
-    gone = [before[key] for key in sorted(before.keys() - after.keys())]
-    come = [after[key] for key in sorted(after.keys() - before.keys())]
-    if role == "model":
-        for each in come:
-            models.tell_new_model(str(each), notes)
-        if notes.channel.direction == "request":
-            for each in gone:
-                models.tell_model_removed(str(each), notes)
-            return
-        come = []
-    kind = "enum-value" if closed else "known-value"
-    if gone:
-        values = listing(map(show, gone))
-        notes.tell(f"{kind}-removed", f"No longer listed: {values}", old=values)
-    if come:
-        values = listing(map(show, come))
-        notes.tell(f"{kind}-added", f"Newly listed: {values}", new=values)

@@ -36,7 +36,11 @@ def _compare_fields(
     for name in sorted(before.keys() | after.keys()):
         was, now = before.get(name), after.get(name)
         there = notes.within(f".{name}", now.type.meta.pointer if now else notes.at)
-        if was and now:
+        if was and not now and _only_required(was):
+            presence.tell_required(_slot(was, sides[0])._replace(required=False), there)
+        elif was and now and _only_required(now) and not _only_required(was):
+            presence.tell_removed(_slot(was, sides[0]), there, "is no longer defined")
+        elif was and now:
             if was.required != now.required:
                 presence.tell_required(_slot(now, sides[1]), there)
             role: Role = "model" if name == MODEL_FIELD else "value"
@@ -52,6 +56,11 @@ def _compare_fields(
             presence.tell_removed(
                 slot, there, one_way if new.field(name) else "removed"
             )
+
+
+def _only_required(field: ir.Field) -> bool:
+    """Whether `required` names a property that the object does not define."""
+    return field.required and field.type is ir.ANY
 
 
 def _travelling(node: ir.Object, sent: bool) -> dict[str, ir.Field]:

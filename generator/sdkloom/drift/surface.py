@@ -101,7 +101,7 @@ def _compare_classes(
             gone.discard(was)
             come.discard(now)
     if gone:
-        message = f"Classes removed ({len(gone)}): {listing(gone)}"
+        message = f"Classes removed: {listing(gone)}"
         notes.tell("class-removed", message)
     if come:
-        notes.tell("class-added", f"New classes ({len(come)}): {listing(come)}")
+        notes.tell("class-added", f"New classes: {listing(come)}")

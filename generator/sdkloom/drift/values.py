@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 from sdkloom.drift.quoting import shorten
@@ -29,7 +30,12 @@ def show(value: Any) -> str:
 
 
 def listing(names: Iterable[str]) -> str:
-    return shorten(", ".join(sorted(names)), LONGEST)
+    """As many names as fit in a line, and how many more there are."""
+    ordered = [shorten(name, LONGEST) for name in sorted(names)]
+    lengths = accumulate(len(name) + 2 for name in ordered)
+    shown = sum(length <= 2 * LONGEST for length in lengths)
+    more = f" and {len(ordered) - shown} more" if ordered[shown:] else ""
+    return ", ".join(ordered[:shown]) + more
 
 
 def excerpts(old: str, new: str) -> tuple[str | None, str | None]:

@@ -1,0 +1,37 @@
+"""Listed values that come and go."""
+
+from collections.abc import Set
+from typing import Any
+
+from sdkloom import ir
+from sdkloom.drift import models
+from sdkloom.drift.notes import Notes, Role
+from sdkloom.drift.values import canonical, listing, show
+
+
+def compare_listed(
+    old: ir.Type, new: ir.Type, role: Role, retired: Set[str], notes: Notes
+) -> None:
+    """`retired` holds the models that requests lose, which replies need not repeat."""
+    gone, come = _only_in(old, new), _only_in(new, old)
+    if role == "model":
+        for each in come:
+            models.tell_new_model(str(each), notes)
+        if notes.channel.direction == "request":
+            for each in gone:
+                models.tell_model_removed(str(each), notes)
+            return
+        gone, come = [each for each in gone if str(each) not in retired], []
+    # Where any string will do, the listed values are only the known ones.
+    closed = isinstance(new, ir.Enum) and not new.open
+    kind = "enum-value" if closed else "known-value"
+    if values := listing(map(show, gone)):
+        notes.tell(f"{kind}-removed", f"No longer listed: {values}", old=values)
+    if values := listing(map(show, come)):
+        notes.tell(f"{kind}-added", f"Newly listed: {values}", new=values)
+
+
+def _only_in(node: ir.Type, other: ir.Type) -> list[Any]:
+    own, others = (e.values if isinstance(e, ir.Enum) else () for e in (node, other))
+    known = set(map(canonical, others))
+    return [each for each in own if canonical(each) not in known]

@@ -1,0 +1,81 @@
+"""Small documents for drift tests, and the changes between two of them."""
+
+import copy
+import json
+
+from sdkloom import drift, pipeline
+from sdkloom.diagnostics import Diagnostics
+from sdkloom.provider import Provider
+from sdkloom.sources import load
+from sdkloom.sources.parsing import parse
+
+STRING, INTEGER, NUMBER = ({"type": kind} for kind in ("string", "integer", "number"))
+PROVIDER = Provider("acme")
+
+
+def ref(name):
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def obj(required=(), **properties):
+    schema = {"type": "object", "properties": properties}
+    return {**schema, "required": list(required)} if required else schema
+
+
+def enum(*values):
+    return {"type": "string", "enum": list(values)}
+
+
+def content(schema, media_type="application/json"):
+    return {"content": {media_type: {"schema": schema}}}
+
+
+def operation(request=None, reply=None, **more):
+    ok = {"description": "OK", **(content(reply) if reply is not None else {})}
+    body = {"requestBody": content(request)} if request is not None else {}
+    return {**body, "responses": {"200": ok}, **more}
+
+
+def document(post=None, schemas=None, **more):
+    """By default, one operation: POST /things."""
+    components = {"schemas": schemas or {}, **more.pop("components", {})}
+    return copy.deepcopy(
+        {
+            "openapi": "3.1.0",
+            "info": {"title": "Acme", "version": "1"},
+            "paths": {"/things": {"post": post or operation()}},
+            "components": components,
+            **more,
+        }
+    )
+
+
+def side(read, previous=None, provider=PROVIDER):
+    api = pipeline.read_api(read, provider, Diagnostics())
+    return drift.Side(api, pipeline.describe(api, provider, previous), read.locate)
+
+
+def parsed(data, name="new.json"):
+    return parse(json.dumps(data, indent=1), name)
+
+
+def loaded(path):
+    return load([str(path)], Diagnostics())
+
+
+def between(old, new):
+    before = side(old)
+    return drift.compare(before, side(new, before.manifest))
+
+
+def changes(old, new):
+    return between(parsed(old, "old.json"), parsed(new))
+
+
+def on_the_wire(found):
+    return [c for c in found if c.scope == "wire" and c.severity != "docs"]
+
+
+def verdicts(old, new):
+    """Each change to the HTTP contract, as `rule severity`."""
+    return sorted(f"{c.rule} {c.severity}" for c in on_the_wire(changes(old, new)))
