@@ -130,6 +130,7 @@ _OPERATION = _record(
         "path": _is_text,
         "call": _is_call,
         "arguments": _list_of(_ARGUMENT),
+        "helpers": _list_of(_is_name),
     }
 )
 _KEYS: dict[str, Test] = {

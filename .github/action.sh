@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# The work of action.yml, which passes its inputs in the environment.
+set -euo pipefail
+
+read -r -a names <<<"-- ${PROVIDERS//$'\n'/ }"
+bot="41898282+github-actions[bot]@users.noreply.github.com"
+report="$RUNNER_TEMP/sdkloom-report.md"
+
+check() {
+  "$SDKLOOM" check --format github --fail-on "$FAIL_ON" "$@" "${names[@]}"
+}
+
+propose() {
+  git add --all -- specs generated
+  if git diff --cached --quiet -- specs generated; then
+    return
+  fi
+  local ref="refs/heads/$BRANCH" tip title="Update the SDKs from upstream" number
+  tip=$(git ls-remote origin "$ref" | cut -f1)
+  number=$(gh pr list --head "$BRANCH" --json number,isCrossRepository \
+    --jq 'map(select(.isCrossRepository | not))[0].number // empty')
+  if [[ -n $tip ]]; then
+    git fetch --quiet origin "$ref"
+    if [[ $(git log -1 --format=%ce "$tip") != "$bot" ]]; then
+      echo "::error::The update branch holds someone's own commits. Merge or delete it."
+      return 1
+    fi
+  fi
+  git -c user.name="github-actions[bot]" -c user.email="$bot" \
+    commit --quiet --message "$title" -- specs generated
+  if [[ -z $tip ]] || ! git diff --quiet "$tip" HEAD; then
+    git push --quiet --force-with-lease="$ref:$tip" origin "HEAD:$ref"
+  fi
+  if [[ -n $number ]]; then
+    gh pr edit "$number" --body-file "$report"
+  else
+    gh pr create --head "$BRANCH" --base "$GITHUB_REF_NAME" \
+      --title "$title" --body-file "$report"
+  fi
+}
+
+update() {
+  if check --upstream; then
+    return
+  fi
+  # One provider's outage fails the job, but only after the others are proposed.
+  local status=0
+  "$SDKLOOM" update --format markdown "${names[@]}" >"$report" || status=$?
+  cat "$report" >>"$GITHUB_STEP_SUMMARY"
+  propose
+  return "$status"
+}
+
+case $COMMAND in
+check) check ;;
+upstream) check --upstream ;;
+update) update ;;
+*)
+  echo "::error::The command must be check, upstream or update."
+  exit 2
+  ;;
+esac
