@@ -7,10 +7,10 @@ out (`document`). Only rules are used, and what they cannot read is reported.
 
 import re
 
-from sdkloom.diagnostics import Diagnostics
+from sdkloom.diagnostics import Diagnostics, Location
 from sdkloom.sources.document import Document, Page
 from sdkloom.sources.prose.access import base_url
-from sdkloom.sources.prose.blocks import Block
+from sdkloom.sources.prose.blocks import Block, Heading, plain
 from sdkloom.sources.prose.calls import METHOD
 from sdkloom.sources.prose.document import write_document
 from sdkloom.sources.prose.html import read_html
@@ -20,19 +20,30 @@ from sdkloom.sources.prose.survey import Survey
 
 __all__ = ["infer"]
 
-_MENTIONS_REQUEST = re.compile(rf"{METHOD}|curl", re.I)
+_BODY = re.compile(r"(?:request )?body(?: parameters)?|请求体(?:参数)?", re.I)
 _HTML = re.compile(r"\s*+<(?:[!?]|[a-z][a-z\d]*+[\s>]|HTML)")
 _MARKDOWN = re.compile(r"^[ \t]*+(?:```|~~~|\|[ :]*+-|<ParamField)|^#{1,6} \S", re.M)
 
 
 def infer(page: Page, diagnostics: Diagnostics) -> Document | None:
     """The operations that `page` describes, or None if it is no API reference."""
-    if not _MENTIONS_REQUEST.search(page.text):
-        return None
     blocks = _blocks(re.sub(r"\r\n?", "\n", page.text.removeprefix("\ufeff")))
     base = base_url(blocks)
     survey = Survey(blocks, base)
-    return write_document(page, survey, base, diagnostics) if survey.drafts else None
+    if survey.drafts:
+        return write_document(page, survey, base, diagnostics)
+    if section := next(filter(_is_request_body, blocks), None):
+        diagnostics.warn(
+            "prose-no-endpoint",
+            "The page describes a request body but gives no method and path.",
+            "Use a fuller copy of the page, or add the operation in an overlay.",
+            location=Location(page.address, section.line),
+        )
+    return None
+
+
+def _is_request_body(block: Block) -> bool:
+    return isinstance(block, Heading) and bool(_BODY.fullmatch(plain(block.text)))
 
 
 def _blocks(text: str) -> list[Block]:

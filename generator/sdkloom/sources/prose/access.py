@@ -80,7 +80,7 @@ def server(draft: Draft, base: str) -> str:
     found = [endpoint.origin]
     for _, call in draft.calls:
         example = Endpoint.at(call.method, call.url)
-        found.append(example.origin + (endpoint.prefix_in(example) or ""))
+        found.append(example.origin + endpoint.prefix_in(example))
     if base:
         stated = Endpoint.at("", base)
         prefix = stated.path.rstrip("/")

@@ -22,13 +22,10 @@ _URL = re.compile(r"https?://|\$|\{|<\w|/|localhost|[\w-]++(?:\.[\w-]++)++[:/]")
 _CURL = re.compile(r"^[ \t]*+(?:[$>] |\w++=\$\()?(curl)\b", re.M)
 _REQUEST_LINE = re.compile(rf"\s*+({METHOD})[ \t]++(\S++)(?: HTTP/[\d.]++)?[ \t]*+\n")
 _HEADER_LINE = re.compile(r"[ \t]*+([\w-]++):[ \t]*+(.*+)\n?")
-_DATA = set(["-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json"])
-_FORM = {"-F", "--form", "--form-string"}
-_WITH_VALUE = (
-    _DATA
-    | _FORM
-    | set(["-X", "--request", "-H", "--header", "--url", "-u", "--user", "-o", "--output", "-A", "-b", "-e", "-m"])
-    | set(["-w", "-x", "-T", "--cookie", "--user-agent", "--max-time", "--connect-timeout", "--retry"])
+_DATA = re.compile(r"-d|--json|--data(?:-raw|-binary|-urlencode)?")
+_WITH_VALUE = re.compile(
+    r"-[XHFuoAbemwxT]|--(?:request|header|url|form(?:-string)?|user|output|cookie"
+    r"|user-agent|max-time|connect-timeout|retry)"
 )
 
 
@@ -88,11 +85,12 @@ def read_curl(text: str, start: int) -> tuple[Call, int]:
             continue
         end = word.end()
         in_query |= option in ("-G", "--get")
-        if re.fullmatch(rf"-X(?:{METHOD})", option):
-            call.method = option[2:]
-        elif option in _DATA:
+        option = re.sub(r"^-[sSLfvikN]++(?=\w)", "-", option)
+        if joined := re.fullmatch(r"(-[XHFuo]|--request=|--url=)(.+)", option):
+            _apply(call, joined[1].rstrip("="), joined[2])
+        elif _DATA.fullmatch(option):
             end = _read_data(call, text, end)
-        elif option in _WITH_VALUE and (value := _WORD.match(text, end)):
+        elif _WITH_VALUE.fullmatch(option) and (value := _WORD.match(text, end)):
             _apply(call, option, _unquoted(value[1]))
             end = value.end()
     return _finished(call, in_query), end
@@ -116,7 +114,7 @@ def _apply(call: Call, option: str, value: str) -> None:
         call.headers["Authorization"] = "Basic"
     elif option in ("-o", "--output"):
         call.saves_reply = True
-    elif option in _FORM:
+    elif option in ("-F", "--form", "--form-string"):
         name, _, content = value.partition("=")
         _add_fields(call, MULTIPART, {name: content.removeprefix("@").strip('"')})
         call.files += [name] * content.startswith("@")

@@ -70,11 +70,11 @@ def _stream_type(draft: Draft, says_events: bool) -> str:
 
 def _error_shape(survey: Survey) -> Shape | None:
     """One shape for all of a page's errors, since few pages show each of them."""
-    error = Shape()
-    for draft in survey.errors:
+    error, drafts = Shape(), [survey.common, *survey.drafts.values()]
+    for draft in drafts:
         for name, shape in draft.roots["error"].properties.items():
             error.holder().add(name, shape)
-    for draft in survey.errors:
+    for draft in drafts:
         for line, value in draft.samples["error"]:
             error.line = error.line or line
             error.observe(value, line, sent=False)
@@ -114,7 +114,8 @@ def _report(
                 message = f"{name}: the path parameter {field} is not in the path."
                 warn("prose-unplaced-rows", message, shape.line)
     for endpoint, line in survey.skipped.items():
-        message = f"{endpoint.method} {endpoint.path} is only shown, not described."
-        warn("prose-example-skipped", f"{message} It was left out.", line)
+        message = f"{endpoint.method} {endpoint.path} was left out: it is not described as part of this API."
+        location = Location(page.address, line)
+        diagnostics.note("prose-example-skipped", message, _OVERLAY, location=location)
     for line in survey.broken:
         warn("prose-example-unread", "This example could not be read as JSON.", line)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sdkloom.sources.prose.blocks import Block, Code, Heading, Table, plain
+from sdkloom.sources.prose.blocks import Block, Code, Heading, Table, Text, plain
 from sdkloom.sources.prose.calls import METHOD
 from sdkloom.sources.prose.vocabulary import column_of
 
@@ -18,7 +18,10 @@ _STATEMENT = re.compile(
     r"(?: HTTP/[\d.]++)?(?:\s*+[-–—:：(（#].*+)?",
     re.A,
 )
-_IN_TITLE = re.compile(rf"\b(?P<method>{METHOD}) (?P<url>{_TARGET})", re.A)
+_MENTION = re.compile(
+    rf"\b(?P<method>{METHOD}) (?:requests? to (?:the )?|请求[到至] ?)?(?P<url>{_TARGET})",
+    re.A,
+)
 _HALF = re.compile(
     rf"(?:(?P<label>[^:：/]{{1,30}})[:：]\s*+)?"
     rf"(?:(?P<method>(?i:{METHOD}))|(?P<url>{_TARGET}))",
@@ -53,23 +56,54 @@ class Endpoint:
     def variables(self) -> list[str]:
         return list(dict.fromkeys(re.findall(r"\{([^{}]++)\}", self.path)))
 
-    def prefix_in(self, example: "Endpoint") -> str | None:
-        """What comes before this path in an example's, if it is an example of it."""
-        mine = self.path.rstrip("/").split("/")[1:]
-        theirs = example.path.rstrip("/").split("/")
-        extra = len(theirs) - len(mine)
-        if self.method != example.method or extra < 1 or (extra > 1 and not mine):
-            return None
-        if all(map(_fits, mine, theirs[extra:])):
-            return "/".join(theirs[:extra])
-        return None
+    @property
+    def domain(self) -> str:
+        return ".".join(self.origin.rpartition("/")[2].split(":")[0].split(".")[-2:])
+
+    @property
+    def segments(self) -> list[str]:
+        return self.path.rstrip("/").split("/")[1:]
+
+    def prefix_in(self, example: "Endpoint") -> str:
+        """What comes before this path in the path of an example of it."""
+        extra = example.segments[: len(example.segments) - len(self.segments)]
+        return "".join(f"/{segment}" for segment in extra)
 
 
-def _fits(template: str, segment: str) -> bool:
-    if "{" not in template:
-        return template == segment
-    before, after = template.partition("{")[0], template.rpartition("}")[2]
-    return segment.startswith(before) and segment.endswith(after)
+class Routes:
+    """Endpoints by their segments, last first, as examples add a base path."""
+
+    def __init__(self) -> None:
+        self.before: dict[str, Routes] = {}
+        self.methods: dict[str, Endpoint] = {}
+
+    def add(self, endpoint: Endpoint) -> None:
+        node = self
+        for segment in reversed(endpoint.segments):
+            key = "*" + segment.rpartition("}")[2] if "{" in segment else segment
+            node = node.before.setdefault(key, Routes())
+        node.methods.setdefault(endpoint.method, endpoint)
+
+    def find(self, example: Endpoint) -> Endpoint | None:
+        """The endpoint that fits most of an example's path, names before variables."""
+        segments, nodes = example.segments, [self]
+        found = None if segments else self.methods.get(example.method)
+        for segment in reversed(segments):
+            suffix = re.search(r"[.:]\w++$|$", segment[-60:])
+            keys = dict.fromkeys((segment, f"*{suffix[0] if suffix else ''}", "*"))
+            nodes = [n.before[key] for n in nodes for key in keys if key in n.before]
+            fitting = (n.methods.get(example.method) for n in nodes)
+            found = next(filter(None, fitting), found)
+        return found
+
+
+def mentioned_endpoints(blocks: Sequence[Block]) -> Iterator[tuple[int, int, Endpoint]]:
+    """Endpoints named inside a sentence."""
+    for index, block in enumerate(blocks):
+        if isinstance(block, Heading | Text) and (
+            found := _MENTION.search(plain(block.text[:400]))
+        ):
+            yield index, block.line, Endpoint.at(found["method"], found["url"])
 
 
 def stated_endpoints(blocks: Sequence[Block]) -> Iterator[tuple[int, int, Endpoint]]:
@@ -81,7 +115,7 @@ def stated_endpoints(blocks: Sequence[Block]) -> Iterator[tuple[int, int, Endpoi
             text = _SPHINX_VARIABLE.sub(r"{\1}", written)
             found = _STATEMENT.fullmatch(text)
             if isinstance(block, Heading):
-                found = found or _IN_TITLE.search(text)
+                found = found or _MENTION.search(text)
             if found:
                 yield index, line, Endpoint.at(found["method"], found["url"])
             elif half := _half(text):

@@ -17,9 +17,8 @@ from sdkloom.sources.prose.blocks import (
 _HIDDEN = {"script", "style", "nav", "button", "footer", "svg", "title", "select"}
 _MARKS = {"code": "`", "tt": "`", "strong": "**", "b": "**"}
 _NESTING = {"ul", "ol", "details"}
-_BREAKING = _NESTING | set(
-    ["p", "div", "li", "dl", "dt", "dd", "br", "section", "article", "summary", "blockquote", "main", "header", "td"]
-)
+_BREAKING = {"p", "div", "li", "dl", "dt", "dd", "br", "td", "summary", "blockquote"}
+_BREAKING |= {"section", "article", "main", "header", *_NESTING}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
 
@@ -49,18 +48,19 @@ def _tidy(text: str) -> str:
 
 
 class _Reader(HTMLParser):
-    def __init__(self, offset: int) -> None:
+    def __init__(self, lines_before: int) -> None:
         super().__init__()
-        self.offset = offset
+        self.lines_before = lines_before
         self.blocks: list[Block] = []
         self.words: list[str] = []
         self.rows: list[_OpenRow] = []
         self.start = self.depth = self.tables = self.hidden = self.level = 0
+        self.sections = 0  # Those opened since the last heading nest as lists do.
         self.in_code = False
 
     @property
     def line(self) -> int:
-        return self.getpos()[0] + self.offset
+        return self.getpos()[0] + self.lines_before
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "tr" and self.tables:
@@ -94,9 +94,11 @@ class _Reader(HTMLParser):
         elif tag in _HEADINGS:
             self.flush()
             self.level = _HEADINGS[tag] if step > 0 else 0
+            self.sections = 0
         elif tag in _BREAKING and not self.level:
             self.flush()
             self.depth = max(self.depth + step * (tag in _NESTING), 0)
+            self.sections = max(self.sections + step * (tag == "section"), 0)
         else:
             self.write(_MARKS.get(tag, ""))
 
@@ -130,7 +132,7 @@ class _Reader(HTMLParser):
             self.blocks.append(Code(self.start, source))
         elif self.level:
             self.blocks.append(Heading(self.start, text, self.level))
-        elif self.depth:
-            self.blocks.append(Text(self.start, text, self.depth))
+        elif depth := self.depth + self.sections:
+            self.blocks.append(Text(self.start, text, depth))
         else:
             self.blocks.append(paragraph(self.start, text))

@@ -2,7 +2,7 @@
 
 import re
 
-from sdkloom.sources.prose.blocks import Heading, Text, plain
+from sdkloom.sources.prose.blocks import Heading, Text, introduces_children
 from sdkloom.sources.prose.entries import NAME, Entry
 from sdkloom.sources.prose.vocabulary import column_of, role_of
 
@@ -10,7 +10,7 @@ from sdkloom.sources.prose.vocabulary import column_of, role_of
 _ONE_TYPE = (
     r"(?:(?:array|list) of \w++|(?:str(?:ing)?|int(?:eger|32|64)?|long|number|float"
     r"|double|bool(?:ean)?|array|list(?=[<\[])|object|dict|map|enum|file|null"
-    r"|字符串|整数|整型|数字|浮点数|布尔值?|数组|对象)(?![A-Za-z0-9_])(?:数组| array)?+)"
+    r"|字符串|整数|整型|数字|浮点数|布尔值?|数组|对象)(?!_?[A-Za-z0-9])(?:数组| array)?+)"
     r"(?:<[^<>]{0,60}+>++|\[[^\[\]]{0,60}+\])*+"
 )
 _TYPE = rf"{_ONE_TYPE}(?:[`*]*+(?: or | ?[|/或] ?)[`*]*+{_ONE_TYPE}){{0,6}}"
@@ -26,11 +26,11 @@ _ATTRIBUTE = re.compile(
 _START = re.compile(rf"(?P<mark>[`*]*+)(?P<name>{NAME})(?P<close>[`*]*+)", re.A)
 _GAP = " \t\n`*_,，:：;；)）]】|–—-.。"
 _FACT = re.compile(r"\**+([^:：`*]{1,24}+)\**+[:：]\**+\s*+(.*+)", re.S)
-_CHILDREN = re.compile(r"(?:properties|fields|attributes|属性|字段)[:：]?", re.I)
 
 
 def read_entry(line: int, text: str, depth: int) -> Entry | None:
     """`name (type, required): words` in any of its spellings, or a name alone."""
+    text = re.sub(r"^([\w.\[\]]++)(?<=\.)\*\*", r"**\1", text)
     start = _START.match(text)
     if not start:
         return None
@@ -87,7 +87,7 @@ class ListReader:
         return None
 
     def _completes(self, entry: Entry, block: Text) -> bool:
-        if _CHILDREN.fullmatch(plain(block.text)):
+        if introduces_children(block.text):
             return True
         fact = _FACT.fullmatch(block.text)
         column = column_of(fact[1]) if fact else ""

@@ -126,7 +126,7 @@ class OperationWriter:
 
     def examples(self, samples: list[tuple[int, Any]], pointer: str) -> dict[str, Any]:
         distinct = {json.dumps(value): (line, value) for line, value in samples}
-        examples = {}
+        examples: dict[str, Any] = {}
         for line, value in list(distinct.values())[:_MOST_EXAMPLES]:
             name = f"example{len(examples) + 1}"
             self.lines[pointers.join(pointer, "examples", name)] = line

@@ -11,7 +11,7 @@ from sdkloom.sources.prose.vocabulary import role_of
 
 Trail = tuple[Heading, ...]
 
-_SENTENCE = re.compile(r"[.。]$|^(?:\S++ ){4}")
+_SENTENCE = re.compile(r"(?![`*])(?:.*[.。]$|(?:\S++ ){4})")
 
 
 @dataclass(frozen=True)
@@ -107,13 +107,17 @@ def parts(
                 part.above = {*above[index_of[title]], title}
                 if index_of[title] > last:
                     part.start = index_of[title]
-                    is_named = title.level == 1 or not _is_example(block)
+                    is_named = endpoint.path not in title.text and (
+                        title.level == 1 or not _is_example(block)
+                    )
                     part.title = plain(title.text) * is_named
             part.summary = _introduction(blocks, part.start, index)
             described.append(part)
         last = index
     for part, following in zip(described, described[1:], strict=False):
         part.end = following.start
+        if part.above == following.above:
+            part.title = ""
     if described:
         described[-1].end = len(blocks)
     if len({part.endpoint.key for part in described}) == 1:
@@ -132,15 +136,9 @@ def _is_topic(block: Block) -> bool:
 
 
 def _introduction(blocks: Sequence[Block], start: int, statement: int) -> str:
-    """The sentence after the title, or else the one after the statement."""
-    for index in (start + 1, statement + 1, statement + 2):
-        block = blocks[index] if index < len(blocks) else None
-        if isinstance(block, Heading) and index > statement:
-            break
-        if (
-            isinstance(block, Text)
-            and index != statement
-            and _SENTENCE.search(block.text)
-        ):
-            return "" if block.depth or block.text[0] in "`*" else block.text
+    """The sentence after the statement, or else the one after the title."""
+    for index in (statement + 1, start + 1):
+        block = blocks[index] if statement != index < len(blocks) else None
+        if isinstance(block, Text) and not block.depth and _SENTENCE.match(block.text):
+            return block.text
     return ""

@@ -33,6 +33,7 @@ class Placer:
         self.draft = draft
         self.fields: dict[tuple[bool, str], _Field] = {}
         self.holders: dict[Heading | None, Shape] = {}
+        self.lines: set[int] = set()
         self.depths: dict[Shape, int] = {}
 
     def add(self, listing: Listing, context: Context) -> None:
@@ -51,13 +52,16 @@ class Placer:
     def owner(self, context: Context) -> _Field | None:
         """The field that the nearest heading with a topic is about."""
         is_reply = context.side in _REPLIES
+        # Under a field's own heading, only that field and its parts can be meant.
+        since = max((h.line for h in context.trail if h.line in self.lines), default=0)
         for heading in reversed(context.trail):
             role = role_of(heading.text)
             if role.pure and (role.side or role.place) and not heading.text.islower():
                 break
             for name in _names_in(heading.text):
                 found = self.fields.get((is_reply, name))
-                if found := found or self.fields.get((True, name)):
+                found = found or self.fields.get((True, name))
+                if found and found.shape.line >= since:
                     return found
             if not role.pure:
                 break
@@ -138,6 +142,7 @@ class Placer:
 
     def _remember(self, is_reply: bool, found: _Field) -> None:
         """Of two fields with one name, a heading means the later that has fields."""
+        self.lines.add(found.shape.line)
         for name in filter(None, (found.name, found.shape.named)):
             key = (is_reply, _stem(name))
             if key not in self.fields or found.shape.can_hold_fields():

@@ -53,9 +53,10 @@ class Reading:
             if isinstance(block, Heading | Text):
                 self.words(block, context)
                 continue
+            last = self.lists.last
             self.end_list()
             if isinstance(block, Table):
-                self.table(block, context)
+                self.table(block, _below(last, context))
             elif context.side != "other" and _DATA_LANGUAGES.match(block.title):
                 self.code(block, context)
         self.end_list()
@@ -115,9 +116,9 @@ class Reading:
         is_about_status = context.side in ("error", "response") or re.search(
             "status code|状态码", context.title, re.I
         )
-        if is_about_status and (found := _STATUS_ITEM.match(text)):
-            if not found[1].startswith("2") or context.side != "error":
-                self.draft.statuses.setdefault(found[1], (line, found[2]))
+        found = _STATUS_ITEM.match(text) if is_about_status else None
+        if found and not (found[1].startswith("2") and context.side == "error"):
+            self.draft.statuses.setdefault(found[1], (line, found[2]))
 
     def media_type(self, text: str, context: Context) -> None:
         if context.side == "response":
@@ -192,6 +193,15 @@ class Reading:
         ):
             rows = [(text.line, digest(text.text)) for text, _ in loose]
             self.draft.unread.append(Unread(loose[0][1].title, rows[0][0], True, rows))
+
+
+def _below(entry: Entry | None, context: Context) -> Context:
+    """A table straight after a field that is an object lists that object's fields."""
+    if not entry or "type" not in entry.said or not entry.shape().can_hold_fields():
+        return context
+    label = Heading(entry.line, f"`{entry.name}`", LABEL)
+    is_heading = context.trail and context.trail[-1].line == entry.line
+    return context if is_heading else replace(context, trail=(*context.trail, label))
 
 
 def _is_error(value: Any) -> bool:

@@ -12,6 +12,7 @@ from sdkloom.sources.prose.blocks import (
     Row,
     Table,
     Text,
+    introduces_children,
     paragraph,
 )
 from sdkloom.sources.prose.calls import read_curl
@@ -137,7 +138,12 @@ def _row(lines: list[str], header: str, width: int) -> tuple[str, ...]:
 
 
 def _is_title(text: str) -> bool:
-    if len(text) > 40 or text[0].islower() or text[0] in "\"'":
+    if (
+        introduces_children(text)
+        or len(text) > 40
+        or text[0].islower()
+        or text[0] in "\"'"
+    ):
         return False
     role = role_of(text)
     return role.pure and bool(role.side or role.place or role.of_fields)
