@@ -42,18 +42,29 @@ def fragments(page: Page, diagnostics: Diagnostics) -> list[Document]:
 
 def _read(fence: Fence, above: list[str], page: Page) -> Document | None:
     _require_closed(fence, above, page)
-    named = NAMES_OPERATION.match(fence.info)
+    named = _names_operation(fence)
     if not named and not (_has_version(fence) and HAS_OPERATIONS.search(fence.text)):
         return None
     document = parse(fence.text, page.address, fence.line + 1)
     if mintlify_legacy.is_legacy(document.data):
         return mintlify_legacy.convert(document)
-    if {"openapi", "swagger"} & document.data.keys():
-        return document if {"paths", "webhooks"} & document.data.keys() else None
-    if named and "paths" in document.data:
-        document.data["openapi"] = "3.1.0"
+    keys = document.data.keys()
+    if keys & {"openapi", "swagger"} and keys & {"paths", "webhooks"}:
         return document
+    if named:
+        raise Failure(
+            "fence-not-openapi",
+            "This fence is titled with an operation but holds no OpenAPI for it.",
+            "Download the page again, or leave it out with `exclude`.",
+            location=Location(page.address, fence.line),
+        )
     return None
+
+
+def _names_operation(fence: Fence) -> bool:
+    """Mintlify's opening line, which a sample that is titled by hand may resemble."""
+    is_export = fence.marker == "````" or fence.text.startswith("paths:")
+    return is_export and bool(NAMES_OPERATION.match(fence.info))
 
 
 def _has_version(fence: Fence) -> bool:
@@ -81,7 +92,7 @@ def _require_closed(fence: Fence, above: list[str], page: Page) -> None:
 def _starts_openapi(fence: Fence, above: list[str]) -> bool:
     heading = next((line for line in reversed(above) if line.strip()), "")
     return bool(
-        NAMES_OPERATION.match(fence.info)
+        _names_operation(fence)
         or _has_version(fence)
         or re.match(r"""[\s{"']*(openapi|swagger|paths)\b""", fence.text)
         or re.match(r"#+ OpenAPI", heading)

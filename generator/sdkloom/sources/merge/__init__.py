@@ -27,6 +27,7 @@ def merge(parts: Sequence[tuple[Page, Document]], diagnostics: Diagnostics) -> D
     readers = [Reader(part) for part in ready]
     entries = [each for reader in readers for each in read_entries(reader, diagnostics)]
     spare = [schema for reader in readers for schema in reader.unused_schemas()]
+    _report_broken(readers, diagnostics)
     shapes = Shapes()
     shapes.assign([*schemas_in([[e.operation, e.parameters] for e in entries]), *spare])
 
@@ -50,6 +51,17 @@ def _alone(part: Part) -> Document:
     for each in [*(operation for _, _, operation in operations(part.data)), *schemas]:
         mapping(each).setdefault(SOURCE, part.page)
     return Document(part.data, part.locate)
+
+
+def _report_broken(readers: list[Reader], diagnostics: Diagnostics) -> None:
+    for reader in readers:
+        for ref, schema in reader.broken.items():
+            diagnostics.warn(
+                "page-ref-broken",
+                f"This page refers to {ref} but does not define it.",
+                "Check that what the other pages say of it holds here too.",
+                location=schema.location,
+            )
 
 
 def _unite_all(

@@ -59,6 +59,11 @@ class Schema(Node):
     def pages(self) -> frozenset[str]:
         return self.merged_pages or frozenset([self.part.page])
 
+    @property
+    def is_broken(self) -> bool:
+        """Its `$ref` leads nowhere in its page, so it describes nothing."""
+        return isinstance(self.get("$ref"), str)
+
     def children(self) -> Iterator[tuple[str, "Schema"]]:
         """Each subschema, with a label for its place."""
         for key, value in self.items():
@@ -111,6 +116,7 @@ class Reader:
     def __init__(self, part: Part) -> None:
         self.part = part
         self.named: dict[str, Schema] = {}
+        self.broken: dict[str, Schema] = {}
         self._waiting: list[tuple[Schema, dict[str, Any]]] = []
 
     def read(self, value: Any, pointer: str) -> Any:
@@ -187,6 +193,8 @@ class Reader:
             elif key == "discriminator" and isinstance(value, dict):
                 value = self._discriminator(value, raw)
             schema[key] = value
+        if schema.is_broken:
+            self.broken.setdefault(schema["$ref"], schema)
         return schema
 
     def _discriminator(self, raw: dict[str, Any], union: dict[str, Any]) -> Any:

@@ -5,11 +5,11 @@ from typing import Any
 
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.endpoints import Entry
-from sdkloom.sources.merge.graph import Node, Schema
+from sdkloom.sources.merge.graph import Node, Schema, schemas_in
 from sdkloom.sources.merge.part import INFERRED, SOURCE, source
 from sdkloom.sources.merge.replies import first_say, unite_replies, widen_holders
 from sdkloom.sources.merge.variants import KEYED_BY, Body, unite_bodies
-from sdkloom.sources.merge.views import distinct
+from sdkloom.sources.merge.views import distinct, fields, flatten
 from sdkloom.sources.merge.widening import Widener
 from sdkloom.sources.subschemas import mapping, sequence
 
@@ -17,7 +17,8 @@ UNREAD = "x-sdkloom-unread"
 ABOUT_ONE_PAGE = ("summary", "description", "operationId", "tags", "externalDocs")
 
 
-def unite(entries: list[Entry], widener: Widener) -> Node:
+def unite(by_rank: list[Entry], widener: Widener) -> Node:
+    entries = sorted(by_rank, key=_fullest_first)
     pages = [entry.operation for entry in entries]
     operation = first_say(pages)
     body = _request_body(entries, widener)
@@ -27,7 +28,7 @@ def unite(entries: list[Entry], widener: Widener) -> Node:
         "deprecated": all(page.get("deprecated") for page in pages),
         "parameters": _parameters(entries, widener),
         "requestBody": body,
-        "responses": unite_replies(entries, widener),
+        "responses": unite_replies(by_rank, widener),
         "callbacks": {
             name: callback
             for page in pages[::-1]
@@ -54,6 +55,13 @@ def make_ids_unique(operations: list[tuple[Entry, Node]]) -> None:
             wishes[operation] = [str(own), f"{place}_{own}", f"{whole}_{own}"]
     for operation, name in names.settle(wishes).items():
         operation["operationId"] = name
+
+
+def _fullest_first(entry: Entry) -> tuple[bool, int]:
+    """A reference page words an operation better than its quick start does."""
+    body = schemas_in(entry.operation.get("requestBody"))
+    size = sum(len(fields(flatten(schema))) for schema in body)
+    return not entry.operation.part.is_english, -size
 
 
 def _keep_only_agreed(operation: Node, pages: list[Node]) -> None:

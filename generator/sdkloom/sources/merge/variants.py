@@ -47,6 +47,7 @@ class _Variant:
 
 def unite_bodies(pages: list[Body], path: str, widener: Widener) -> Schema:
     """One schema where the pages agree on their models, or else an `anyOf`."""
+    pages = [page for page in pages if not page.schema.is_broken] or pages
     schemas = [page.schema for page in pages]
     if len({schema.shape for schema in schemas}) == 1 and not _name_models(pages)[1]:
         return schemas[0]
@@ -107,7 +108,7 @@ def _name_models(bodies: list[Body]) -> tuple[str, bool]:
     for body, hints in hinted:
         # An example that names another page's model was most likely pasted from it.
         own = [model for model in hints if model not in declared]
-        body.models = distinct(body.models + (own if body.models else hints))
+        body.models = distinct(body.models + own) or hints
     return key, len({frozenset(body.models) for body in bodies}) > 1
 
 
@@ -174,6 +175,7 @@ def _share_out(overview: Body, variants: dict[str, _Variant], key: str) -> None:
 def _by_fields(bodies: list[Body]) -> list[_Variant]:
     """With no model to tell them apart, a body joins one that has all its fields."""
     variants: dict[tuple[str, frozenset[str]], _Variant] = {}
+    given_order = {body: index for index, body in enumerate(bodies)}
     for body in sorted(bodies, key=lambda body: -len(fields(body.schema))):
         own = frozenset(fields(body.schema))
         wider = (
@@ -183,16 +185,14 @@ def _by_fields(bodies: list[Body]) -> list[_Variant]:
         )
         home = next(wider, (kind(body.schema), own))
         variants.setdefault(home, _Variant([])).bodies.append(body)
+    for variant in variants.values():
+        variant.bodies.sort(key=given_order.__getitem__)
     return list(variants.values())
 
 
 def _write(variant: _Variant, key: str, path: str, widener: Widener) -> Schema:
-    fullest_first = sorted(
-        variant.bodies,
-        key=lambda body: (not body.schema.part.is_english, -len(fields(body.schema))),
-    )
-    first, everyone = fullest_first[0], variant.bodies + variant.overviews
-    widened = flatten(widener.widen([body.schema for body in fullest_first]))
+    first, everyone = variant.bodies[0], variant.bodies + variant.overviews
+    widened = flatten(widener.widen([body.schema for body in variant.bodies]))
     schema = widened.derive(widened | first.about)
     schema.pop("example", None)
     examples = [example for body in everyone for example in body.examples]
@@ -221,7 +221,7 @@ def _write(variant: _Variant, key: str, path: str, widener: Widener) -> Schema:
 
 def _close_key(schema: Schema, key: str, variant: _Variant) -> None:
     """An open `model` would let every other model pass with this one's fields."""
-    given = flatten(fields(schema)[key])
+    given = flatten(fields(variant.bodies[0].schema)[key])
     closed = given.derive({"type": "string", "enum": variant.models})
     if "description" in given:
         closed["description"] = given["description"]

@@ -87,7 +87,7 @@ def kind(schema: Schema) -> str:
         return "object"
     if "items" in schema:
         return "array"
-    types = {JSON_TYPES.get(type(value), "") for value in listed(schema)}
+    types = set(map(_type_of, listed(schema)))
     return types.pop() if len(types) == 1 else ""
 
 
@@ -96,6 +96,10 @@ def values(schema: Any) -> list[Any]:
     if not isinstance(schema, Schema):
         return []
     return [value for each in alternatives(schema) for value in listed(each)]
+
+
+def _type_of(value: Any) -> str:
+    return JSON_TYPES.get(type(value), "")
 
 
 def _describes_values(schema: Schema) -> bool:
@@ -116,7 +120,9 @@ def _split_types(schema: Schema) -> list[Schema]:
         one = schema.derive(schema | {"type": name})
         one.name = schema.name
         if "enum" in one:
-            one["enum"] = [value for value in listed(one) if value is not None]
+            others = ["integer"] if name == "number" else []
+            fitting = (v for v in listed(one) if _type_of(v) in (name, *others, ""))
+            one["enum"] = list(fitting) or [v for v in listed(one) if v is not None]
         found.append(one)
     return found
 

@@ -1,10 +1,10 @@
 """One schema that takes every value that any of several describes."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sdkloom.sources.merge.graph import Schema
-from sdkloom.sources.merge.names import commonest
 from sdkloom.sources.merge.shapes import Shapes, is_wording
 from sdkloom.sources.merge.views import (
     alternatives,
@@ -45,6 +45,7 @@ class Widener:
         schemas = [each for each in given if isinstance(each, Schema)]
         if not schemas:
             return given[0]
+        schemas = [each for each in schemas if not each.is_broken] or schemas
         self.shapes.assign(schemas)
         by_shape: dict[int, Schema] = {}
         for schema in schemas:
@@ -54,7 +55,7 @@ class Widener:
         key = frozenset(by_shape)
         if key not in self._known:
             result = self._known[key] = schemas[0].derive({})
-            result.name = commonest(filter(None, map(_name, schemas))) or ""
+            result.name = _usual_name(map(flatten, schemas))
             self._waiting.append((result, list(by_shape.values())))
         self._known[key].merged_pages |= _pages(schemas)
         return self._known[key]
@@ -64,7 +65,11 @@ class Widener:
         flat = [flatten(schema) for schema in schemas]
         result.update(_wording(flat))
         if any(_takes_anything(each) for option in options for each in option):
-            return
+            # A page that leaves an object undescribed must not erase its fields.
+            if not any(fields(each) for option in options for each in option):
+                return
+            free = result.derive({"type": "object"})
+            options = [[free if _takes_anything(s) else s for s in o] for o in options]
         clusters = [[each for _, each in cluster] for cluster in _cluster(options)]
         if len(clusters) == 1:
             result.update(self._unite(clusters[0]))
@@ -80,7 +85,7 @@ class Widener:
 
     def _member(self, cluster: list[Schema]) -> Schema:
         first = cluster[0]
-        name = commonest(each.name for each in cluster if each.name) or ""
+        name = _usual_name(cluster)
         if name and all(each.shape == first.shape != 0 for each in cluster):
             return first
         wording = _wording(cluster) if kind(first) == "object" else {}
@@ -107,7 +112,8 @@ class Widener:
                 united[key] = value
         if listed(first):
             united["enum"] = distinct(v for each in schemas for v in listed(each))
-        if items := [each["items"] for each in schemas if "items" in each]:
+        if any("items" in each for each in schemas):
+            items = [each.get("items", each.derive({})) for each in schemas]
             united["items"] = self._promise(items)
         if kind(first) == "object":
             united |= self._unite_objects(schemas)
@@ -199,8 +205,9 @@ def _agreed_default(schemas: list[Schema]) -> dict[str, Any]:
     return {"default": defaults[0]} if len(defaults) == 1 else {}
 
 
-def _name(schema: Schema) -> str:
-    return flatten(schema).name
+def _usual_name(schemas: Iterable[Schema]) -> str:
+    counts = Counter(schema.name for schema in schemas if schema.name)
+    return counts.most_common(1)[0][0] if counts else ""
 
 
 def _pages(schemas: Iterable[Schema]) -> frozenset[str]:

@@ -29,12 +29,9 @@ def write(root: Node, components: Components) -> Document:
             return [plain(each) for each in value]
         if not isinstance(value, dict):
             return value
-        return {
-            key: plain(
-                Link(each) if key == "$ref" and isinstance(each, Schema) else each
-            )
-            for key, each in value.items()
-        }
+        if isinstance(value, Schema) and isinstance(value.get("$ref"), Schema):
+            value = value | {"$ref": Link(value["$ref"])}
+        return {key: plain(each) for key, each in value.items()}
 
     def locate(pointer: str) -> Location:
         """Follows `pointer` to the deepest object that was traced to a page."""
