@@ -10,6 +10,7 @@ from typing import Any
 from sdkloom import pointers
 from sdkloom.sources.values import members
 
+VERSIONS = ("2.0", "3.0", "3.1", "3.2")
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 
 SECTIONS = {

@@ -5,12 +5,11 @@ import re
 from sdkloom.diagnostics import Diagnostics, Failure, Location
 from sdkloom.sources.addresses import suffix
 from sdkloom.sources.document import Document, Page
-from sdkloom.sources.grammar import version_of
+from sdkloom.sources.grammar import VERSIONS, version_of
 from sdkloom.sources.parsing import parse, parse_value
 
 DATA_SUFFIXES = {".json", ".yaml", ".yml"}
 PAGE_SUFFIXES = {".md", ".mdx", ".markdown", ".html", ".htm"}
-VERSIONS = ("2.0", "3.0", "3.1", "3.2")
 
 JSON_OBJECT = re.compile(r'\s*\{\s*"')
 VERSION_LINE = re.compile(r"""^["']?(openapi|swagger)["']? *: *["']?\d""", re.M)
