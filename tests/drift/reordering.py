@@ -1,6 +1,7 @@
 """A document with everything shuffled whose order means nothing."""
 
-UNORDERED = {"allOf", "anyOf", "oneOf", "enum", "required", "parameters", "type"}
+# Not `allOf`: where its parts disagree on wording or a default, the last one wins.
+UNORDERED = {"anyOf", "oneOf", "enum", "required", "parameters", "type"}
 LITERALS = {"example", "examples", "default", "const"}
 
 

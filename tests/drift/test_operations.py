@@ -201,6 +201,21 @@ def test_a_reply_is_compared_with_the_range_that_replaces_it():
     assert "response-success-status-removed breaking" not in verdicts(old, new)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        (["2XX"], ["200"], False),
+        (["default"], ["200"], False),
+        (["200"], ["default"], False),
+        (["default"], ["200", "default"], False),
+        (["200", "default"], ["default"], True),
+        (["200"], ["201"], True),
+    ],
+)
+def test_statuses_and_ranges(old, new, breaks):
+    assert drift.fails(changes(replying(*old), replying(*new)), "risky") == breaks
+
+
 def test_a_prefix_may_move_between_the_server_and_the_path():
     new = document(servers=[{"url": A}], paths={"/v1/things": {"post": operation()}})
     assert verdicts(served(f"{A}/v1"), new) == []

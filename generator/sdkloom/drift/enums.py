@@ -23,7 +23,7 @@ def compare_listed(
             return
         gone, come = [each for each in gone if str(each) not in retired], []
     # Where any string will do, the listed values are only the known ones.
-    closed = isinstance(new, ir.Enum) and not new.open
+    closed = all(isinstance(each, ir.Enum) and not each.open for each in (old, new))
     kind = "enum-value" if closed else "known-value"
     if values := listing(map(show, gone)):
         notes.tell(f"{kind}-removed", f"No longer listed: {values}", old=values)

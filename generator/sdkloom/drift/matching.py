@@ -52,7 +52,13 @@ def match_members(
     """By tag, then by shape, then by name, and last by likeness."""
     matching = Matching(olds, news)
     if len(olds) == len(news) == 1:
-        return matching.by(lambda each: each.family)
+        if olds[0].family == news[0].family:
+            matching.pairs, matching.removed, matching.added = (
+                [(olds[0], news[0])],
+                [],
+                [],
+            )
+        return matching
     matching.by(partial(_literals, old), partial(_literals, new))
     matching.by(lambda each: each.tag and (each.family, each.tag))
     matching.take(_same_shapes(matching, old, new, (1, 3, DEEPEST)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from sdkloom import ir
@@ -18,7 +19,7 @@ KINDS: dict[type, ir.ScalarKind] = {
 }
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Member:
     """One alternative: never a Ref, a Union, a Never or null.
 
@@ -32,7 +33,7 @@ class Member:
     entry: str = ""
     tag: tuple[str, frozenset[str]] | None = None
 
-    @property
+    @cached_property
     def kind(self) -> str:
         if isinstance(self.node, ir.Enum):
             kinds = {_kind_of(value) for value in self.node.values}
@@ -41,7 +42,7 @@ class Member:
             return self.node.kind
         return SHAPES[type(self.node)]
 
-    @property
+    @cached_property
     def family(self) -> str:
         """Members of different families have no value in common."""
         return FAMILIES.get(self.kind, self.kind)

@@ -104,21 +104,22 @@ def compare_responses(
     old: ir.Operation, new: ir.Operation, sides: Sides, notes: Notes
 ) -> None:
     matching = Matching(old.responses, new.responses).by(lambda each: each.status)
-    pairs = list(matching.pairs)
+    stand_ins = [
+        *((was, now) for was in matching.removed for now in _covering(was, old, new)),
+        *((was, now) for now in matching.added for was in _covering(now, new, old)),
+    ]
+    replaced = {was for was, _ in stand_ins}
     for was in matching.removed:
-        heir = _covering(was.status, new)
-        pairs += [(was, heir)] if heir else []
-        lost = was.status[0] in "23" and not heir
-        lost |= was in old.successes and not new.successes
+        expected = was.status[0] == "3" or was in old.successes
+        lost = expected and was not in replaced
         kind = "success-status-removed" if lost else "other-status-removed"
         there = notes.within(f".{was.status}", notes.at)
         there.tell(kind, f"Status {was.status} removed", was.status)
     for now in matching.added:
-        forebear = _covering(now.status, old)
-        pairs += [(forebear, now)] if forebear else []
         kind = "success-status-added" if now.status[0] in "23" else "other-status-added"
         there = notes.within(f".{now.status}", now.pointer)
         there.tell(kind, f"New status: {now.status}", new=now.status)
+    pairs = dict.fromkeys([*matching.pairs, *stand_ins])
     for was, now in sorted(pairs, key=lambda pair: pair[1].status):
         there = notes.within(f".{now.status}", now.pointer)
         if was.status == now.status:
@@ -128,10 +129,14 @@ def compare_responses(
         _compare_contents(was.contents, now.contents, sides, there)
 
 
-def _covering(status: str, operation: ir.Operation) -> ir.Response | None:
-    """The reply that stands for a success that is not listed by its own code."""
-    wider = (each for each in operation.successes if not each.status.isdecimal())
-    return next(wider, None) if status[0] == "2" else None
+def _covering(
+    reply: ir.Response, own: ir.Operation, other: ir.Operation
+) -> list[ir.Response]:
+    """What stands for a success in `other`, which does not list it by its code.
+    A `default` that both have is for errors."""
+    ranges = {"2XX", "default"} - {each.status for each in own.errors}
+    wider = [each for each in other.successes if each.status in ranges]
+    return wider if reply.status[0] == "2" else []
 
 
 def _essence(content: ir.Content) -> str:
@@ -165,7 +170,8 @@ def _compare_contents(
     for old, new in matching.pairs:
         textual = new.kind in ("form", "multipart", "text")
         channel = Channel(notes.channel.direction, "text" if textual else "json")
-        _compare_content(old, new, sides, notes.within(at=new.pointer, channel=channel))
+        label = "[stream]" if new.kind in ("sse", "jsonl") else ""
+        _compare_content(old, new, sides, notes.within(label, new.pointer, channel))
 
 
 def _compare_content(

@@ -1,6 +1,6 @@
 """What is said beside a shape: wording, examples, defaults and deprecation."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sdkloom import ir
@@ -35,24 +35,27 @@ def compare_deprecation(old: bool, new: bool, notes: Notes) -> None:
 
 def compare_metas(old: Metas, new: Metas, notes: Notes) -> None:
     """It does not matter which of the schemas around a value says a thing."""
-
-    def differences(
-        read: Callable[[ir.Meta], Iterable[str]],
-    ) -> tuple[str, str, Notes]:
-        """What only one side says, and the notes of the schema that says it."""
-        was, now = ({t: m for m in side for t in read(m) if t} for side in (old, new))
+    for facet in ("description", "title", "examples", "deprecated"):
+        was, now = _said(old, facet), _said(new, facet)
+        if was.keys() == now.keys():
+            continue
         gone, come = sorted(was.keys() - now.keys()), sorted(now.keys() - was.keys())
         at = now[come[0]].pointer if come else ""
-        if gone and not come and len(old) == len(new):
+        if not come and len(old) == len(new):
             at = new[old.index(was[gone[0]])].pointer
-        return " ".join(gone), " ".join(come), notes.within(at=at)
+        there = notes.within(at=at)
+        if facet == "deprecated":
+            compare_deprecation(bool(gone), bool(come), there)
+        elif facet == "examples":
+            compare_examples(gone, come, there)
+        else:
+            compare_text(facet.title(), " ".join(gone), " ".join(come), there)
 
-    compare_text("Description", *differences(lambda meta: [meta.description]))
-    compare_text("Title", *differences(lambda meta: [meta.title]))
-    gone, come, there = differences(lambda meta: map(canonical, meta.examples))
-    compare_examples([gone], [come], there)
-    gone, come, there = differences(lambda meta: ["yes"] * meta.deprecated)
-    compare_deprecation(bool(gone), bool(come), there)
+
+def _said(metas: Metas, facet: str) -> dict[str, ir.Meta]:
+    if facet == "examples":
+        return {canonical(each): meta for meta in metas for each in meta.examples}
+    return {str(said): meta for meta in metas if (said := getattr(meta, facet))}
 
 
 def compare_defaults(old: Metas, new: Metas, notes: Notes) -> None:

@@ -69,6 +69,8 @@ def _format(member: Member) -> str:
 
 
 def compare_constraints(old: Member, new: Member, notes: Notes) -> None:
+    if old.constraints == new.constraints:
+        return
     before, after = _limits(old), _limits(new)
     whole = old.kind == new.kind == "integer"
     for keyword in sorted({INCLUSIVE.get(each, each) for each in (*before, *after)}):

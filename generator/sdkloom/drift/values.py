@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from itertools import accumulate
+from os.path import commonprefix
 from typing import Any
 
 from sdkloom.drift.quoting import shorten
@@ -40,8 +41,7 @@ def listing(names: Iterable[str]) -> str:
 
 def excerpts(old: str, new: str) -> tuple[str | None, str | None]:
     """Both texts from just before their first difference; None for an empty one."""
-    differing = (i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    first = next(differing, min(len(old), len(new)))
+    first = len(commonprefix([old, new]))
     if first > LONGEST // 2:
         old, new = ("..." + text[first - LONGEST // 4 :] for text in (old, new))
     return shorten(old, LONGEST) or None, shorten(new, LONGEST) or None
