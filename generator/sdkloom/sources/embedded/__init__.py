@@ -8,8 +8,8 @@ from sdkloom.sources.document import Document, Page
 from sdkloom.sources.embedded import front_matter, mintlify_legacy
 from sdkloom.sources.embedded.fences import Fence, fences
 from sdkloom.sources.embedded.repairs import repair
+from sdkloom.sources.grammar import METHODS
 from sdkloom.sources.parsing import parse
-from sdkloom.sources.subschemas import METHODS
 
 __all__ = ["fragments"]
 

@@ -10,8 +10,9 @@ from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostics, Failure, Location
 from sdkloom.sources.bundle import bundle
 from sdkloom.sources.document import Document, Page
+from sdkloom.sources.grammar import METHODS, follow, lookup, ref_of, walk
+from sdkloom.sources.lenient import mapping
 from sdkloom.sources.parsing import parse
-from sdkloom.sources.subschemas import METHODS, mapping, objects
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)---", re.DOTALL)
 ENTRY = re.compile(r"^openapi[ \t]*:.*\n([ \t]+.*\n)*", re.MULTILINE)
@@ -91,9 +92,7 @@ def _places(name: str, address: str) -> Iterator[str]:
 def _only(data: dict[str, Any], method: str, path: str) -> dict[str, Any] | None:
     """The document cut down to one operation and what that refers to."""
     section = "webhooks" if method == "webhook" else "paths"
-    item = mapping(mapping(data.get(section)).get(path))
-    if "$ref" in item and str(item["$ref"]).startswith("#"):
-        item = mapping(_follow(data, item["$ref"]))
+    item = mapping(follow(data, mapping(data.get(section)).get(path))[0])
     if method != "webhook":
         item = {k: v for k, v in item.items() if k == method or k not in METHODS}
     if not item.keys() & METHODS:
@@ -107,23 +106,17 @@ def _only(data: dict[str, Any], method: str, path: str) -> dict[str, Any] | None
         ref = waiting.pop()
         match pointers.split(pointers.of_ref(ref)):
             case ["components", kind, name, *_] if name not in components.get(kind, ()):
-                found = _follow(data, pointers.join("#/components", kind, name))
+                found = lookup(data, pointers.join("/components", kind, name))
                 if found is not None:
                     components.setdefault(kind, {})[name] = found
-                    waiting += _refs({kind: {name: found}})
+                    waiting += _refs({"components": {kind: {name: found}}})
     return kept | {"components": components}
 
 
-def _follow(data: dict[str, Any], ref: str) -> Any:
-    try:
-        return pointers.resolve(data, pointers.of_ref(ref))
-    except LookupError:
-        return None
-
-
 def _refs(data: dict[str, Any]) -> Iterator[str]:
-    for each, _ in objects(data):
-        if isinstance(each.get("$ref"), str):
-            yield each["$ref"]
-        for ref in mapping(mapping(each.get("discriminator")).get("mapping")).values():
-            yield ref if "/" in str(ref) else f"#/components/schemas/{ref}"
+    for _, kind, each in walk(data):
+        if ref := ref_of(each):
+            yield ref
+        if kind == "discriminator":
+            for ref in map(str, mapping(each.get("mapping")).values()):
+                yield ref if "/" in ref else f"#/components/schemas/{ref}"

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from sdkloom.sources.subschemas import METHODS, mapping, objects, operations, sequence
+from sdkloom.sources.grammar import METHODS, walk
+from sdkloom.sources.lenient import mapping, operations, sequence
 
 Json = dict[str, Any]
 
@@ -26,11 +27,12 @@ def repair(data: Json, above: list[str], page: str) -> None:
         return
     for _, _, operation in operations(data):
         _repair_operation(operation)
-    for each, is_schema in objects(data):
-        if is_schema:
+    for _, kind, each in walk(data):
+        if kind == "schema":
             _repair_schema(each)
-        for key in [key for key in each if EDITOR_STATE.match(key)]:
-            del each[key]
+        for holder in [each, *map(mapping, sequence(each.get("security")))]:
+            for key in list(filter(EDITOR_STATE.match, holder)):
+                del holder[key]
     schemes = mapping(mapping(data.get("components")).get("securitySchemes"))
     for scheme in schemes.values():
         _repair_scheme(mapping(scheme))

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 from sdkloom.diagnostics import Diagnostics
 from sdkloom.sources.document import Document, Page
+from sdkloom.sources.grammar import METHODS
+from sdkloom.sources.lenient import mapping, operations, sequence
 from sdkloom.sources.merge import access, names
 from sdkloom.sources.merge.components import Components, mark_owner
 from sdkloom.sources.merge.endpoints import Entry, group, read_entries
 from sdkloom.sources.merge.front import front
 from sdkloom.sources.merge.graph import Node, Reader, reachable, schemas_in
-from sdkloom.sources.merge.operations import make_ids_unique, unite
 from sdkloom.sources.merge.part import SOURCE, Part, prepare
 from sdkloom.sources.merge.replies import share_errors
 from sdkloom.sources.merge.shapes import Shapes
+from sdkloom.sources.merge.uniting import make_ids_unique, unite
 from sdkloom.sources.merge.widening import Widener
 from sdkloom.sources.merge.writing import write
-from sdkloom.sources.subschemas import METHODS, mapping, operations, sequence
 
 __all__ = ["merge"]
 

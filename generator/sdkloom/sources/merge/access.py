@@ -10,12 +10,12 @@ from typing import Any
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostics
+from sdkloom.sources.lenient import mapping
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.endpoints import Entry, url
 from sdkloom.sources.merge.graph import Node, Reader
 from sdkloom.sources.merge.part import Part
 from sdkloom.sources.merge.views import distinct
-from sdkloom.sources.subschemas import mapping
 
 Requirements = list[dict[str, Any]]
 
@@ -73,7 +73,7 @@ class Schemes:
             components = mapping(reader.part.data.get("components"))
             for name, raw in mapping(components.get("securitySchemes")).items():
                 at = pointers.join("/components/securitySchemes", name)
-                scheme = reader.read(mapping(raw), at)
+                scheme = reader.read(mapping(raw), "securityScheme", at)
                 self._identities[reader.part, name] = identity = _identity(scheme)
                 alike[identity].append((name, scheme))
         wishes = {identity: _wishes(each) for identity, each in alike.items()}

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Any
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostics
+from sdkloom.sources.grammar import METHODS
+from sdkloom.sources.lenient import mapping, sequence
 from sdkloom.sources.merge.graph import Node, Reader
 from sdkloom.sources.merge.part import INFERRED
-from sdkloom.sources.subschemas import METHODS, mapping, sequence
 
 PLACEHOLDER = re.compile(r"\{([^}]*)\}")
 ORIGIN = re.compile(r"([^/]*//[^/]*)?")
@@ -60,44 +62,39 @@ def template(path: str) -> str:
     return PLACEHOLDER.sub("{}", path)
 
 
-def read_entries(reader: Reader, diagnostics: Diagnostics) -> list[Entry]:
+def read_entries(reader: Reader, diagnostics: Diagnostics) -> Iterator[Entry]:
     data = reader.part.data
-    servers = reader.read(data.get("servers"), "/servers")
-    found = []
-    for section in ("paths", "webhooks"):
-        for path, raw in mapping(data.get(section)).items():
-            if path.startswith("x-"):
+    site_servers = reader.read(data.get("servers"), "other", "/servers")
+    for section, path, item in _path_items(reader):
+        usual = {key: item[key] for key in item if key in METHODS}
+        for method, each in (usual | mapping(item.get("additionalOperations"))).items():
+            if not isinstance(each, Node):
+                diagnostics.warn(
+                    "operation-not-an-object",
+                    f"{method.upper()} {path} is not an object and is left out.",
+                    "Describe the operation, or remove it.",
+                    location=item.location,
+                )
                 continue
-            item = mapping(reader.read(raw, pointers.join("", section, path)))
-            methods = {key: item[key] for key in item if key in METHODS}
-            for method, each in (
-                methods | mapping(item.get("additionalOperations"))
-            ).items():
-                if not isinstance(each, Node):
-                    diagnostics.warn(
-                        "operation-not-an-object",
-                        f"{method.upper()} {path} is not an object and is left out.",
-                        "Describe the operation, or remove it.",
-                        location=reader.part.locate(pointers.join("", section, path)),
-                    )
-                    continue
-                parameters = _nodes(item.get("parameters")) + _nodes(
-                    each.get("parameters")
-                )
-                own = _nodes(each.get("servers") or item.get("servers") or servers)
-                security = each.get("security", data.get("security"))
-                found.append(
-                    Entry(
-                        section,
-                        path,
-                        method,
-                        each,
-                        parameters,
-                        own if section == "paths" else [],
-                        security if isinstance(security, list) else None,
-                    )
-                )
-    return found
+            servers = each.get("servers") or item.get("servers") or site_servers
+            security = each.get("security", data.get("security"))
+            yield Entry(
+                section,
+                path,
+                method,
+                each,
+                _nodes(item.get("parameters")) + _nodes(each.get("parameters")),
+                _nodes(servers) if section == "paths" else [],
+                security if isinstance(security, list) else None,
+            )
+
+
+def _path_items(reader: Reader) -> Iterator[tuple[str, str, Node]]:
+    for section in ("paths", "webhooks"):
+        for path, raw in mapping(reader.part.data.get(section)).items():
+            item = reader.read(raw, "pathItem", pointers.join("", section, path))
+            if isinstance(item, Node) and not path.startswith("x-"):
+                yield section, path, item
 
 
 def group(entries: list[Entry], diagnostics: Diagnostics) -> list[list[Entry]]:

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from typing import Any
 
+from sdkloom.sources.lenient import mapping, sequence
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.endpoints import url
 from sdkloom.sources.merge.graph import Node
 from sdkloom.sources.merge.part import INFERRED, Part
-from sdkloom.sources.subschemas import mapping, sequence
 
 MERGED = {"openapi", "info", "servers", "security", "tags", "paths", "webhooks"}
 HOST = re.compile(

@@ -7,18 +7,17 @@ every object remembers where it stood.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
+from urllib.parse import quote
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Location
+from sdkloom.sources.grammar import FIELDS, kind_below, lookup
+from sdkloom.sources.lenient import mapping, sequence
 from sdkloom.sources.merge.part import Part
-from sdkloom.sources.subschemas import (
-    APPLICATORS,
-    DATA_KEYS,
-    SCHEMA_KEYS,
-    SCHEMA_MAPS,
-    mapping,
-    sequence,
-)
+
+# The keywords of a schema that hold a schema or a list of them, and a map of them.
+APPLICATORS = {key for key, kind in FIELDS["schema"].items() if kind == "schema"}
+SCHEMA_MAPS = {key for key, kind in FIELDS["schema"].items() if kind == "schemas"}
 
 
 class Node(dict[str, Any]):
@@ -119,8 +118,8 @@ class Reader:
         self.broken: dict[str, Schema] = {}
         self._waiting: list[tuple[Schema, dict[str, Any]]] = []
 
-    def read(self, value: Any, pointer: str) -> Any:
-        result = self._object(value, pointer, ())
+    def read(self, value: Any, kind: str, pointer: str) -> Any:
+        result = self._object(value, kind, pointer, ())
         # A queue, since a chain of references may be longer than the stack is deep.
         while self._waiting:
             self._fill(*self._waiting.pop())
@@ -131,31 +130,34 @@ class Reader:
         schemas = mapping(mapping(self.part.data.get("components")).get("schemas"))
         places = [pointers.join("/components/schemas", name) for name in schemas]
         unused = [place for place in places if place not in self.named]
-        refs = [{"schema": {"$ref": f"#{place}"}} for place in unused]
-        return [schema for schema in schemas_in(self.read(refs, "")) if schema.name]
+        refs = [{"$ref": f"#{quote(place)}"} for place in unused]
+        return [
+            schema
+            for schema in schemas_in(self.read(refs, "schema", ""))
+            if schema.name
+        ]
 
-    def _object(self, value: Any, pointer: str, following: tuple[str, ...]) -> Any:
-        if isinstance(value, list):
+    def _object(
+        self, value: Any, kind: str | None, pointer: str, following: tuple[str, ...]
+    ) -> Any:
+        if kind == "schema":
+            return self._schema(value, pointer)
+        if kind and isinstance(value, list):
             return [
-                self._object(each, f"{pointer}/{index}", following)
+                self._object(each, kind, f"{pointer}/{index}", following)
                 for index, each in enumerate(value)
             ]
-        if not isinstance(value, dict):
+        if not kind or not isinstance(value, dict):
             return value
         ref = value.get("$ref")
         place, target = self._find(ref)
         node = Node(self.part, pointer)
         if isinstance(target, dict) and ref not in following:
-            node = self._object(target, place, (*following, str(ref)))
+            node = self._object(target, kind, place, (*following, str(ref)))
             value = {key: each for key, each in value.items() if key != "$ref"}
         for key, child in value.items():
             at = pointers.join(pointer, key)
-            if key in SCHEMA_KEYS:
-                node[key] = self._schema(child, at)
-            elif key in DATA_KEYS or key.startswith("x-") and not _is_headers(pointer):
-                node[key] = child
-            else:
-                node[key] = self._object(child, at, following)
+            node[key] = self._object(child, kind_below(kind, key), at, following)
         return node
 
     def _schema(self, value: Any, pointer: str) -> Any:
@@ -169,7 +171,7 @@ class Reader:
 
     def _named(self, ref: Any) -> Schema | None:
         place, target = self._find(ref)
-        if not place or not isinstance(target, dict | bool):
+        if not isinstance(target, dict | bool):
             return None
         if place not in self.named:
             schema = self.named[place] = Schema(self.part, place)
@@ -204,7 +206,7 @@ class Reader:
             place, target = self._find(mapping(member).get("$ref"))
             fields = mapping(mapping(target).get("properties"))
             tag = mapping(fields.get(str(raw.get("propertyName"))))
-            if place and not tag.keys() & {"enum", "const"}:
+            if target and not tag.keys() & {"enum", "const"}:
                 refs[pointers.split(place)[-1]] = member["$ref"]
         for value, ref in refs.items():
             whole = ref if "/" in str(ref) else f"#/components/schemas/{ref}"
@@ -214,14 +216,7 @@ class Reader:
 
     def _find(self, ref: Any) -> tuple[str, Any]:
         """A broken reference finds nothing, and stays for later stages to report."""
-        if isinstance(ref, str) and ref.startswith("#/"):
-            try:
-                place = pointers.of_ref(ref)
-                return place, pointers.resolve(self.part.data, place)
-            except LookupError:
-                pass
-        return "", None
-
-
-def _is_headers(pointer: str) -> bool:
-    return pointer.endswith("/headers")
+        if not isinstance(ref, str) or not ref.startswith("#/"):
+            return "", None
+        place = pointers.of_ref(ref)
+        return place, lookup(self.part.data, place)

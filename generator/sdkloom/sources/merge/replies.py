@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any
 
+from sdkloom.sources.lenient import mapping
 from sdkloom.sources.merge.endpoints import Entry
 from sdkloom.sources.merge.graph import Node, Schema
 from sdkloom.sources.merge.shapes import unwrap
 from sdkloom.sources.merge.widening import Widener
-from sdkloom.sources.subschemas import SCHEMA_KEYS, mapping
 
 
 def gather(nodes: list[Any], key: str) -> dict[str, list[Node]]:
@@ -36,7 +36,7 @@ def first_say(nodes: list[Node]) -> Node:
 def widen_holders(nodes: list[Node], widener: Widener) -> Node:
     """Unites responses, media types, headers or parameters."""
     united = first_say(nodes)
-    for key in SCHEMA_KEYS & united.keys():
+    for key in filter(united.__contains__, ("schema", "itemSchema")):
         united[key] = widener.widen([node[key] for node in nodes if key in node])
     for key in ("content", "headers"):
         if children := gather(list(nodes), key):

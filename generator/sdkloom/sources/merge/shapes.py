@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from sdkloom.sources.merge.graph import Schema
-from sdkloom.sources.subschemas import SCHEMA_MAPS, mapping, sequence
+from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.merge.graph import SCHEMA_MAPS, Schema
 
 WORDING = frozenset(
     {"title", "summary", "description", "example", "examples", "externalDocs"}

@@ -2,19 +2,21 @@
 
 from typing import Any
 
-from sdkloom.sources.subschemas import objects
+from sdkloom.sources.grammar import walk
 
 COMPOSED = ("$ref", "allOf", "anyOf", "oneOf")
-KEPT_OUTSIDE = ("title", "description", "default", "example", "examples")
-KEPT_OUTSIDE_TOO = ("deprecated", "readOnly", "writeOnly")
+ANNOTATIONS = frozenset(
+    {"title", "description", "default", "example", "examples"}
+    | {"deprecated", "readOnly", "writeOnly"}
+)
 
 
 def respell(data: dict[str, Any]) -> None:
     """Edits `data` in place; pages that say 3.1 often hold 3.0's spellings too."""
     if not str(data.get("openapi")).startswith(("3.1.", "3.2.")):
         data["openapi"] = "3.2.0" if str(data.get("openapi")) == "3.2" else "3.1.0"
-    for each, is_schema in objects(data):
-        if is_schema:
+    for _, kind, each in walk(data):
+        if kind == "schema":
             _exclusive_bound(each, "exclusiveMinimum", "minimum")
             _exclusive_bound(each, "exclusiveMaximum", "maximum")
             if isinstance(each.get("nullable"), bool) and each.pop("nullable"):
@@ -31,8 +33,7 @@ def _allow_null(schema: dict[str, Any]) -> None:
     if composed in (["anyOf"], ["oneOf"]) and isinstance(schema[composed[0]], list):
         schema[composed[0]].append({"type": "null"})
     elif composed or "const" in schema:
-        outside = KEPT_OUTSIDE + KEPT_OUTSIDE_TOO
-        inner = {key: schema.pop(key) for key in list(schema) if key not in outside}
+        inner = {key: schema.pop(key) for key in list(schema) if key not in ANNOTATIONS}
         schema["anyOf"] = [inner, {"type": "null"}]
     if isinstance(schema.get("type"), str):
         schema["type"] = [schema["type"]]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from sdkloom.sources.lenient import mapping, sequence
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.components import mark_owner
 from sdkloom.sources.merge.graph import Schema
@@ -19,7 +20,6 @@ from sdkloom.sources.merge.views import (
     values,
 )
 from sdkloom.sources.merge.widening import Widener
-from sdkloom.sources.subschemas import mapping, sequence
 
 KEYED_BY = "x-sdkloom-keyed-by"
 MODEL_FIELD = re.compile(r"model([-_]?(id|name))?|engine", re.IGNORECASE)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
+from sdkloom.sources.lenient import mapping, sequence
 from sdkloom.sources.merge.graph import Schema
 from sdkloom.sources.merge.shapes import is_wording
-from sdkloom.sources.subschemas import mapping, sequence
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sdkloom.sources.merge.graph import Schema
+from sdkloom.sources.merge.graph import APPLICATORS, SCHEMA_MAPS, Schema
 from sdkloom.sources.merge.shapes import Shapes, is_wording
 from sdkloom.sources.merge.views import (
     alternatives,
@@ -16,7 +16,6 @@ from sdkloom.sources.merge.views import (
     required,
     values,
 )
-from sdkloom.sources.subschemas import APPLICATORS, SCHEMA_MAPS
 
 LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
@@ -132,14 +131,17 @@ class Widener:
             united["required"] = [n for n in required(schemas[0]) if n in always]
         others = [each.get("additionalProperties") for each in schemas]
         is_free = any(
-            other is True or other is None and not fields(each)
+            other is True
+            or "patternProperties" in each
+            or other is None
+            and not fields(each)
             for each, other in zip(schemas, others, strict=True)
         )
         if is_free and (said or True in others):
             united["additionalProperties"] = True
         elif not is_free and any(isinstance(other, Schema) for other in others):
             united["additionalProperties"] = self._promise(others)
-        elif all(other is False for other in others):
+        elif not is_free and all(other is False for other in others):
             united["additionalProperties"] = False
         return united
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from sdkloom.sources.lenient import mapping, sequence
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.endpoints import Entry
 from sdkloom.sources.merge.graph import Node, Schema, schemas_in
@@ -11,7 +12,6 @@ from sdkloom.sources.merge.replies import first_say, unite_replies, widen_holder
 from sdkloom.sources.merge.variants import KEYED_BY, Body, unite_bodies
 from sdkloom.sources.merge.views import distinct, fields, flatten
 from sdkloom.sources.merge.widening import Widener
-from sdkloom.sources.subschemas import mapping, sequence
 
 UNREAD = "x-sdkloom-unread"
 ABOUT_ONE_PAGE = ("summary", "description", "operationId", "tags", "externalDocs")
