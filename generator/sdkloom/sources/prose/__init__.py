@@ -11,7 +11,6 @@ from sdkloom.diagnostics import Diagnostics, Location
 from sdkloom.sources.document import Document, Page
 from sdkloom.sources.prose.access import base_url
 from sdkloom.sources.prose.blocks import Block, Heading, plain
-from sdkloom.sources.prose.calls import METHOD
 from sdkloom.sources.prose.document import write_document
 from sdkloom.sources.prose.html import read_html
 from sdkloom.sources.prose.markdown import read_markdown

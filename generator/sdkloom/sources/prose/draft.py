@@ -35,6 +35,7 @@ class Draft:
     statuses: dict[str, tuple[int, str]] = field(default_factory=dict)
     media_types: dict[str, str] = field(default_factory=dict)
     unread: list[Unread] = field(default_factory=list)
+    sentinel: str = ""
     has_sections: bool = False
     _keys: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 

@@ -144,6 +144,8 @@ class OperationWriter:
             if media_type and (root.properties or samples):
                 pointer = self.at("responses", status, "content", media_type)
                 content[media_type] = self.media(root, samples, pointer, sent=False)
+        if self.stream_type in content and draft.sentinel:
+            content[self.stream_type]["x-speakeasy-sse-sentinel"] = draft.sentinel
         if not content and status != "204":
             content = self.undescribed_reply()
         return {status: self.response(status, content)}

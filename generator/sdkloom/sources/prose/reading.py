@@ -153,6 +153,8 @@ class Reading:
             events, values = values, []
         elif events:
             draft.media_types["stream"] = "events"
+            if done := re.search(r"^data: ?(\[[A-Z]++\])", text, re.M):
+                draft.sentinel = done[1]
         for event in events:
             draft.add_sample("stream", line, event)
         if not events and not values and text.lstrip().startswith("{"):
