@@ -78,7 +78,8 @@ class Widener:
             result["type"] = distinct(map(kind, members))
         else:
             result["anyOf"] = members
-        if sum(kind(member) != "null" for member in members) == 1:
+        is_only_nullable = sum(kind(member) != "null" for member in members) == 1
+        if is_only_nullable or any(each.name == result.name for each in members):
             result.name = ""
         result.update(_agreed_default(flat))
 
