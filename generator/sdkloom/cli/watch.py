@@ -11,7 +11,8 @@ import watchfiles
 from sdkloom.cli import terminal
 from sdkloom.diagnostics import Failure
 from sdkloom.output.folder import STAGE
-from sdkloom.workflows.addresses import STDIN, is_url
+from sdkloom.sources.addresses import is_url
+from sdkloom.workflows.addresses import STDIN
 from sdkloom.workflows.project import GENERATED, SPECS, find_providers
 
 _REFERABLE = (".json", ".yaml", ".yml")

@@ -6,7 +6,8 @@ from sdkloom import output
 from sdkloom.diagnostics import Diagnostics, Failure, Location
 from sdkloom.provider import Provider
 from sdkloom.provider_file import dump_provider
-from sdkloom.workflows.addresses import STDIN, for_storing, is_url
+from sdkloom.sources.addresses import is_url
+from sdkloom.workflows.addresses import STDIN, for_storing
 from sdkloom.workflows.generate import Prepared, prepare, require_package_name, writing
 from sdkloom.workflows.project import SETTINGS, SNAPSHOT, ProviderFolder
 from sdkloom.workflows.run import Run
@@ -80,7 +81,7 @@ def _stored(
             diagnostics.note(
                 "credentials-not-stored",
                 f"{stored} was stored without its credentials",
-                "Give them to check and update through the environment, or with --from.",
+                "For check and update, set SDKLOOM_HEADERS or give the whole URL as --from.",
                 location=settings,
             )
         yield stored

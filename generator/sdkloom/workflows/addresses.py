@@ -5,28 +5,33 @@ import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from sdkloom.sources.addresses import is_url
+
 STDIN = "-"
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-_SECRET = re.compile(
+_SECRET_NAME = re.compile(
     r"token|secret|passw|pwd|credential|signature|session|jwt|auth|key$"
     r"|^(sig|code|pass|pat)$|^x-(amz|goog)-",
     re.IGNORECASE,
 )
-
-
-def is_url(source: str) -> bool:
-    return bool(_URL.match(source))
+_PUBLIC_NAME = re.compile(r"(ref|rev|commit|sha|version|id|path|file|name)$", re.I)
+_OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{20,}(\.[\w=-]{10,})*")
 
 
 def without_credentials(url: str) -> str:
     parts = urlsplit(url)
     pairs = parts.query.split("&")
-    kept = [pair for pair in pairs if not _SECRET.search(unquote(pair.split("=")[0]))]
+    kept = [pair for pair in pairs if not _is_secret(unquote(pair))]
     if "@" not in parts.netloc and kept == pairs:
         return url
     host = parts.netloc.rpartition("@")[2]
     return parts._replace(netloc=host, query="&".join(kept), fragment="").geturl()
+
+
+def _is_secret(pair: str) -> bool:
+    name, _, value = pair.partition("=")
+    is_opaque = _OPAQUE.fullmatch(value or name) and not _PUBLIC_NAME.search(name)
+    return bool(is_opaque or _SECRET_NAME.search(name))
 
 
 def for_storing(source: str, folder: Path) -> str:
