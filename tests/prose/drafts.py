@@ -1,0 +1,50 @@
+"""Short ways to infer a document and to look into it."""
+
+from pathlib import Path
+
+from sdkloom.diagnostics import Diagnostics
+from sdkloom.sources.document import Page
+from sdkloom.sources.prose import infer
+
+PAGES = Path(__file__).parent / "pages"
+
+
+def draft(text, diagnostics=None):
+    page = Page("page.md", "page.md", text, read=None)
+    return infer(page, Diagnostics() if diagnostics is None else diagnostics)
+
+
+def operations(document):
+    return {
+        f"{method.upper()} {path}": operation
+        for path, item in document.data["paths"].items()
+        for method, operation in item.items()
+    }
+
+
+def only(document):
+    (operation,) = operations(document).values()
+    return operation
+
+
+def body(operation):
+    media = operation.get("requestBody", {}).get("content", {"": {"schema": {}}})
+    return next(iter(media.values()))["schema"]
+
+
+def outline(schema, prefix=""):
+    """Every field's dotted name, with `!` after a required one."""
+    names = []
+    for holder in (schema, schema.get("items", {})):
+        for name, field in holder.get("properties", {}).items():
+            names.append(prefix + name + "!" * (name in holder.get("required", [])))
+            names += outline(field, f"{prefix}{name}.")
+    return names
+
+
+def request(operation):
+    parameters = [
+        f"{each['in']}:{each['name']}" + "!" * each.get("required", False)
+        for each in operation.get("parameters", [])
+    ]
+    return " ".join(parameters + outline(body(operation)))
