@@ -1,0 +1,62 @@
+"""The one path from a document to files, shared by every command."""
+
+from dataclasses import dataclass, replace
+
+from sdkloom import conventions, ir
+from sdkloom.diagnostics import Diagnostics
+from sdkloom.normalize import normalize
+from sdkloom.plan.manifest import Manifest, recall, record
+from sdkloom.plan.planner import plan
+from sdkloom.plan.words import is_package_name, snake
+from sdkloom.provider import Provider
+from sdkloom.render import render
+from sdkloom.sources.document import Document
+from sdkloom.sources.validation import check_structure
+
+_FILLER = {"api", "apis", "rest", "openapi", "swagger", "the", "reference", "docs"}
+_MOST_PACKAGE_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Build:
+    """An SDK in memory. `files` lacks sdkloom.json, and `manifest` their hashes."""
+
+    api: ir.Api
+    files: dict[str, str]
+    manifest: Manifest
+    first_call: str
+
+
+def read_api(
+    document: Document, provider: Provider, diagnostics: Diagnostics
+) -> ir.Api:
+    return conventions.apply(normalize(document, diagnostics), provider, diagnostics)
+
+
+def describe(api: ir.Api, provider: Provider, previous: Manifest | None) -> Manifest:
+    """The names that an SDK would have, without rendering it."""
+    return record(plan(api, provider, recall(previous)))
+
+
+def build(
+    document: Document,
+    provider: Provider,
+    diagnostics: Diagnostics,
+    previous: Manifest | None = None,
+    *,
+    version: str | None = None,
+) -> Build:
+    api = read_api(document, provider, diagnostics)
+    check_structure(document, diagnostics)
+    memory = recall(previous)
+    sdk = plan(api, provider, replace(memory, version=version or memory.version))
+    return Build(api, render(sdk, provider.templates), record(sdk), "")
+
+
+def default_package(document: Document) -> str:
+    """A package name from the document's title."""
+    info = document.data.get("info")
+    title = str(info.get("title") or "") if isinstance(info, dict) else ""
+    words = [word for word in snake(title).split("_") if word not in _FILLER]
+    name = "_".join(words[:_MOST_PACKAGE_WORDS])
+    return next(filter(is_package_name, (name, f"{name}_sdk", f"api_{name}", "api")))

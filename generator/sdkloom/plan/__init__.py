@@ -1,0 +1,1 @@
+"""IR to Python: names, annotations, signatures and the place of each file."""

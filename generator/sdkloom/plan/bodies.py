@@ -1,0 +1,51 @@
+"""How a request body becomes arguments, and which replies a method returns."""
+
+from collections.abc import Iterator
+
+from sdkloom import ir
+
+_HAS_FIELDS = ("json", "form", "multipart")
+
+
+def sendable(api: ir.Api, operation: ir.Operation) -> list[ir.Content]:
+    """The body's first media type and, beside JSON, one that can carry files."""
+    if not operation.body:
+        return []
+    first, *others = operation.body.contents
+    if first.kind != "json" or not variants(api, first):
+        return [first]
+    uploads = [c for c in others if c.kind == "multipart" and file_fields(api, c)]
+    return [first, *uploads[:1]]
+
+
+def variants(api: ir.Api, content: ir.Content) -> list[ir.Object]:
+    """The objects whose fields become keywords; none for a whole `body=`."""
+    choices = api.alternatives(content.type) if content.kind in _HAS_FIELDS else []
+    objects = [
+        each
+        for each in choices
+        if isinstance(each, ir.Object)
+        and (each.fields or isinstance(each.rest, ir.Never))
+    ]
+    return objects if len(objects) == len(choices) else []
+
+
+def file_fields(api: ir.Api, content: ir.Content) -> list[str]:
+    fields = (each for variant in variants(api, content) for each in variant.fields)
+    return list({each.name: None for each in fields if _holds_file(api, each.type)})
+
+
+def _holds_file(api: ir.Api, node: ir.Type) -> bool:
+    choices = api.alternatives(node)
+    for array in [each for each in choices if isinstance(each, ir.Array)]:
+        choices += api.alternatives(array.items)
+    return any(isinstance(c, ir.Scalar) and c.kind == "binary" for c in choices)
+
+
+def whole_replies(response: ir.Response) -> list[ir.Content]:
+    return [each for each in response.contents if each.kind not in ("sse", "jsonl")]
+
+
+def json_replies(operation: ir.Operation) -> Iterator[tuple[ir.Response, ir.Content]]:
+    for response in operation.responses:
+        yield from ((response, c) for c in response.contents if c.kind == "json")

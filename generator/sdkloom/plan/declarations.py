@@ -1,0 +1,98 @@
+"""The classes and aliases of an SDK's `types` package."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from sdkloom import ir
+from sdkloom.plan.annotations import Annotator, union
+from sdkloom.plan.claims import settle
+from sdkloom.plan.directions import travelling
+from sdkloom.plan.members import is_member_name, is_respelled, wishes_for
+from sdkloom.plan.sdk import (
+    Alias,
+    Attribute,
+    Declaration,
+    Dictionary,
+    Model,
+    ParsedModel,
+)
+from sdkloom.plan.type_names import TypeNames
+
+# What a pydantic model already has, and `builtins`, which annotations may need.
+_ON_MODELS = frozenset(
+    """builtins construct copy dict from_orm json mro parse_file parse_obj parse_raw
+    register schema schema_json to_dict to_json update_forward_refs validate
+    model_computed_fields model_config model_construct model_copy model_dump
+    model_dump_json model_extra model_fields model_fields_set model_json_schema
+    model_parametrized_name model_post_init model_rebuild model_validate
+    model_validate_json model_validate_strings""".split()
+)
+
+FieldNames = Mapping[str, Mapping[str, str]]
+
+
+def declare(
+    names: TypeNames, reply: Annotator, request: Annotator, remembered: FieldNames
+) -> dict[str, list[Declaration]]:
+    modules: dict[str, list[Declaration]] = defaultdict(list)
+    for node, module in names.modules.items():
+        received, sent = names.reply.get(node), names.request.get(node)
+        found: list[Declaration] = []
+        if isinstance(node, ir.Object) and node.fields:
+            if received:
+                found.append(_model(received, node, reply, remembered))
+            if received and node in names.parsed:
+                found.append(ParsedModel(names.parsed[node], node, received))
+            if sent:
+                found.append(_dictionary(sent, node, request))
+        else:
+            if received:
+                found.append(Alias(received, node, union(reply.spelled_out(node))))
+            if sent and sent != received:
+                found.append(Alias(sent, node, union(request.spelled_out(node))))
+        if found:
+            modules[module] += found
+    return dict(sorted(modules.items()))
+
+
+def field_names(modules: Mapping[str, list[Declaration]]) -> FieldNames:
+    """What the manifest must keep: the names that a new field could contest."""
+    contested = {
+        model.name: {
+            each.field.name: each.name
+            for each in model.attributes
+            if each.name != each.field.name
+        }
+        for declarations in modules.values()
+        for model in declarations
+        if isinstance(model, Model)
+    }
+    return {name: fields for name, fields in contested.items() if fields}
+
+
+def _model(
+    name: str, node: ir.Object, annotate: Annotator, remembered: FieldNames
+) -> Model:
+    fields = travelling(node, "reply")
+    wires = sorted((each.name for each in fields), key=is_respelled)
+    held = remembered.get(name, {})
+    python = settle(
+        {wire: wishes_for(wire, _ON_MODELS) for wire in wires},
+        held={k: v for k, v in held.items() if is_member_name(v, _ON_MODELS)},
+    )
+    attributes = tuple(
+        Attribute(
+            python[each.name],
+            annotate(each.type) if each.required else annotate(each.type, "None"),
+            each,
+        )
+        for each in fields
+    )
+    rest = annotate(node.rest) if node.rest else "Any"
+    return Model(name, node, attributes, None if rest in ("Any", "Never") else rest)
+
+
+def _dictionary(name: str, node: ir.Object, annotate: Annotator) -> Dictionary:
+    fields = travelling(node, "request")
+    attributes = (Attribute(each.name, annotate(each.type), each) for each in fields)
+    return Dictionary(name, node, tuple(attributes))

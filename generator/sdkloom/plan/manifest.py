@@ -1,0 +1,72 @@
+"""What sdkloom.json records of a plan, and what the next plan recalls from it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from sdkloom.plan.sdk import Endpoint, Sdk
+
+Manifest = dict[str, Any]
+FIRST_VERSION = "0.1.0"
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The names that an earlier run gave out. Operations go by their key."""
+
+    version: str = FIRST_VERSION
+    calls: dict[str, str] = field(default_factory=dict)
+    arguments: dict[str, dict[tuple[str, str | None], str]] = field(
+        default_factory=dict
+    )
+    credentials: dict[str, str] = field(default_factory=dict)
+    types: dict[str, str] = field(default_factory=dict)
+    shapes: dict[str, str] = field(default_factory=dict)
+    fields: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def recall(manifest: Manifest | None) -> Memory:
+    if not manifest:
+        return Memory()
+    operations = {f"{o['method']} {o['path']}": o for o in manifest["operations"]}
+    return Memory(
+        manifest.get("version", FIRST_VERSION),
+        {key: each["call"] for key, each in operations.items()},
+        {
+            key: {(a["in"], a["wire"]): a["name"] for a in each["arguments"]}
+            for key, each in operations.items()
+        },
+        *(
+            manifest.get(key, {})
+            for key in ("credentials", "types", "shapes", "fields")
+        ),
+    )
+
+
+def record(sdk: Sdk) -> Manifest:
+    return {
+        "format": 1,
+        "package": sdk.package,
+        "version": sdk.version,
+        "operations": [_operation(each) for each in sdk.endpoints],
+        "credentials": {each.key: each.argument for each in sdk.credentials},
+        "types": dict(sorted(sdk.type_names.items())),
+        "shapes": dict(sorted(sdk.shapes.items())),
+        "fields": dict(sorted(sdk.field_names.items())),
+        "broken_refs": sorted(set(sdk.api.broken_refs)),
+    }
+
+
+def _operation(endpoint: Endpoint) -> dict[str, Any]:
+    operation = endpoint.operation
+    return {
+        "method": operation.method,
+        "path": operation.path,
+        "operation_id": operation.id,
+        "call": endpoint.call,
+        "streams": operation.stream is not None,
+        "helpers": [each.name for each in endpoint.helpers],
+        "arguments": [
+            {"name": a.name, "wire": a.wire, "in": a.place, "required": a.required}
+            for a in endpoint.method.signature.arguments
+        ],
+    }

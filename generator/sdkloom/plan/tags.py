@@ -1,0 +1,38 @@
+"""The field whose value says which member of a union a reply is."""
+
+from dataclasses import dataclass
+
+from sdkloom import ir
+
+
+@dataclass(frozen=True)
+class Tags:
+    field: str
+    members: dict[str, ir.Type]
+
+
+def tags_of(api: ir.Api, union: ir.Union) -> Tags | None:
+    """The document's discriminator, or a field of constants that works as one."""
+    if declared := union.discriminator:
+        members = [api.resolve(each) for each in union.members]
+        mapping = {value: members[at] for value, at in declared.mapping.items()}
+        return Tags(declared.field, mapping)
+    objects = [each for each in api.alternatives(union) if isinstance(each, ir.Object)]
+    if len(objects) < 2:
+        return None
+    found = (_tags_at(api, objects, each.name) for each in objects[0].fields)
+    return next(filter(None, found), None)
+
+
+def _tags_at(api: ir.Api, objects: list[ir.Object], name: str) -> Tags | None:
+    members: dict[str, ir.Type] = {}
+    for member in objects:
+        field = member.field(name)
+        values = api.sole(field.type) if field else None
+        if not isinstance(values, ir.Enum) or values.open:
+            return None
+        for value in values.values:
+            if not isinstance(value, str) or value in members:
+                return None
+            members[value] = member
+    return Tags(name, members)

@@ -1,0 +1,12 @@
+"""A plan to the text of every file, by path."""
+
+from pathlib import Path
+
+from sdkloom.plan.sdk import Sdk
+from sdkloom.render.package import package_files
+from sdkloom.render.templates import Templates
+
+
+def render(sdk: Sdk, overrides: Path | None) -> dict[str, str]:
+    templates = Templates(overrides)
+    return package_files(sdk, templates) | {"README.md": f"# {sdk.package}\n"}
