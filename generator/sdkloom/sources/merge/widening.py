@@ -78,9 +78,8 @@ class Widener:
             result["type"] = distinct(map(kind, members))
         else:
             result["anyOf"] = members
-        is_only_nullable = sum(kind(member) != "null" for member in members) == 1
-        if is_only_nullable or any(each.name == result.name for each in members):
-            result.name = ""
+            if any(member.name == result.name for member in members):
+                result.name = ""
         result.update(_agreed_default(flat))
 
     def _member(self, cluster: list[Schema]) -> Schema:
@@ -88,8 +87,9 @@ class Widener:
         name = _usual_name(cluster)
         if name and all(each.shape == first.shape != 0 for each in cluster):
             return first
-        wording = _wording(cluster) if kind(first) == "object" else {}
-        member = first.derive(wording | self._unite(cluster))
+        if kind(first) != "object":
+            return first.derive(self._unite(cluster))
+        member = first.derive(_wording(cluster) | self._unite(cluster))
         member.name, member.merged_pages = name, _pages(cluster)
         return member
 
