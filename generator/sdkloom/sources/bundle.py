@@ -5,50 +5,25 @@ is written out where it is referred to.
 """
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
 from sdkloom import pointers
-from sdkloom.diagnostics import Diagnostics, Failure, Location, Locator
+from sdkloom.diagnostics import Diagnostics, Failure, Location
 from sdkloom.sources import grammar, limits
 from sdkloom.sources.document import Document, Page
 from sdkloom.sources.origins import Origins
 from sdkloom.sources.parsing import parse_value
+from sdkloom.sources.places import File, Place, choose_names
 from sdkloom.sources.values import collector_paused, copy, levels, members
 
 FILE_LIKE = re.compile(r"[/#]|\.(json|ya?ml)$")
 TEXT_SUFFIXES = (".md", ".mdx", ".txt")
-KEYWORDS = {"components", *grammar.SECTIONS.values(), *grammar.FIELDS["schema"]}
 UNRESOLVED = "/x-sdkloom-unresolved"
-
-
-@dataclass(eq=False)
-class File:
-    page: Page
-    value: Any
-    locate: Locator
-    neighbours: dict[str, "File"] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Place:
-    file: File
-    pointer: str
-
-    @property
-    def value(self) -> Any:
-        return grammar.lookup(self.file.value, self.pointer)
-
-    @property
-    def location(self) -> Location:
-        return self.file.locate(self.pointer)
-
-    def below(self, key: str | int) -> "Place":
-        return Place(self.file, pointers.join(self.pointer, key))
+UNNAMED = "?"  # stands for the pointer of a component that has no name yet
 
 
 @dataclass(frozen=True)
@@ -117,8 +92,9 @@ class Bundler:
                 self.homes[target] = unresolved(target)
             else:
                 self.homes[target] = ""
-                value = self.bring(target, link.kind, "/x")
+                value = self.bring(target, link.kind, UNNAMED)
                 moved.setdefault(self.sections[link.kind], {})[target] = value
+        drop_moved_helpers(moved.get(self.sections["schema"], {}))
         for section, values in moved.items():
             self.install(data, section, values)
         for link in self.links:
@@ -131,7 +107,7 @@ class Bundler:
         """A copy of `value`, read at `place`, for the pointer `at` of the result."""
         if kind is None or not isinstance(value, dict | list):
             return copy(value)
-        if at.count("/") + len(self.inlining) > limits.MAX_DEPTH:
+        if at.count("/") + 2 * len(self.inlining) > limits.MAX_DEPTH:
             raise limits.too_deep(place.location)
         built = {}
         for key, child in members(value):
@@ -182,7 +158,7 @@ class Bundler:
             if self.repeated_bytes > limits.MAX_REPEATED_BYTES:
                 raise limits.too_repetitive("references", place.location)
         self.inlined.add(target)
-        if not at.startswith("/x"):
+        if not at.startswith(UNNAMED):
             self.homes.setdefault(target, at)
         self.inlining.append(target)
         value = self.bring(target, kind, at)
@@ -277,6 +253,18 @@ class Bundler:
             self.homes[place] = pointers.join(section, names[place])
 
 
+def drop_moved_helpers(schemas: dict[Place, Any]) -> None:
+    """A file may be a schema, and keep others under keys of its own making."""
+    for place in schemas:
+        match pointers.split(place.pointer), schemas.get(Place(place.file, "")):
+            case [key], dict(whole) if grammar.kind_below("schema", key) is None:
+                whole.pop(key, None)
+            case ["definitions" | "$defs" as key, name], dict(whole):
+                grammar.mapping_at(whole, key).pop(name, None)
+                if whole.get(key) == {}:
+                    del whole[key]
+
+
 def as_ref(pointer: str) -> str:
     return "#" + pointer.replace("%", quote("%"))
 
@@ -285,38 +273,3 @@ def unresolved(target: Place) -> str:
     """A pointer that leads nowhere, and still says what was looked for."""
     file_name = PurePosixPath(target.file.page.name).name
     return pointers.join(UNRESOLVED, file_name) + target.pointer
-
-
-def choose_names(places: list[Place], taken: set[str]) -> dict[Place, str]:
-    """Each is named by its key or file; those that clash, by what encloses them."""
-    words = {place: name_words(place) for place in places}
-    names: dict[Place, str] = {}
-    for length in range(1, max(map(len, words.values())) + 1):
-        wanted = {p: "_".join(words[p][-length:]) for p in places if p not in names}
-        counts = Counter(wanted.values())
-        free = {p: n for p, n in wanted.items() if counts[n] == 1 and n not in taken}
-        names |= free
-        taken |= set(free.values())
-    for place in sorted(places, key=lambda p: (p.file.page.name, p.pointer)):
-        name, number = "_".join(words[place]), 1
-        while place not in names:
-            candidate = f"{name}_{number}" if number > 1 else name
-            if candidate not in taken:
-                names[place] = candidate
-                taken.add(candidate)
-            number += 1
-    return names
-
-
-def name_words(place: Place) -> list[str]:
-    path = PurePosixPath(place.file.page.name or "schema")
-    folders = [part for part in path.parent.parts if part not in ("..", "/")]
-    stem = path.stem.removesuffix(".schema")
-    words = folders if stem in ("index", "_index") and folders else [*folders, stem]
-    keys = pointers.split(place.pointer)
-    for parent, key in zip(["", *keys], keys, strict=False):
-        if parent == "properties":
-            words[-1] += f"_{key}"
-        elif key not in KEYWORDS and not (key.isdecimal() and parent in KEYWORDS):
-            words.append(key)
-    return [re.sub(r"[^\w.-]+", "_", word).strip("_") or "part" for word in words]

@@ -141,6 +141,8 @@ class Gatherer:
         pages = []
         pool = ThreadPoolExecutor(CONCURRENT_FETCHES)
         try:
+            if self.progress and links:
+                self.progress(0, len(links))
             for page in pool.map(self.reader.read, links, links.values()):
                 pages.append(page)
                 if self.progress:

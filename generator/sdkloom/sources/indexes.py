@@ -13,7 +13,7 @@ from sdkloom.sources.reading import Site, resolve
 INDEX = re.compile(r"(^|[/\\])(llms(?!-full|-ctx)[\w.-]*\.txt|_llms/.*)$", re.I)
 WHOLE_SITE = re.compile(r"llms-(full|ctx)[\w-]*\.txt$", re.I)
 BARE_LINK = re.compile(
-    r"^\s*(?:[-*+] +(?:[^\[\n]*: +)?)?(https?://\S+?):?(?:\s|$)", re.M
+    r"^ *(?:[-*+] +(?:[^\[\n]*: +)?)?(https?://\S+?):?(?:\s|$)", re.M
 )
 ASSET = re.compile(
     r"\.(png|jpe?g|gif|svg|webp|ico|pdf|zip|gz|tgz|mp[34]|wav|webm|css|js|xml|rss|csv)$"

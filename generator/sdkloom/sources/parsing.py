@@ -94,6 +94,8 @@ def from_yaml(text: str, file: str, first_line: int) -> Parsed:
         remedy = "Remove the character."
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
+        if "nesting depth" in str(error.problem):  # the scanner looks far ahead
+            raise limits.too_deep(Location(file, first_line + line)) from None
         problem = f"{error.problem} {error.context or ''}".strip()
         if error.context_mark and error.context_mark.line != line:
             problem += f" that starts on line {first_line + error.context_mark.line}"

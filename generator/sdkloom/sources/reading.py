@@ -126,7 +126,9 @@ class Reader:
     def read(self, address: str, site: Site) -> Page:
         if is_url(address):
             return self.page(*self.fetch(address, site.bounds), site)
-        return self.page(address, read_file(address), site)
+        if address not in self.texts:
+            self.texts[address] = address, read_file(address)
+        return self.page(*self.texts[address], site)
 
     def page(self, address: str, text: str, site: Site) -> Page:
         read = partial(self.follow, address, site)

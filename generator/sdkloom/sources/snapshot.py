@@ -76,7 +76,7 @@ def string_event(text: str) -> yaml.ScalarEvent:
     elif "\n" in text:
         style = "|"
     else:
-        style = "'" if looks_typed(text) else None
+        style = "'" if looks_typed(text) else ""
     return yaml.ScalarEvent(None, None, (True, True), text, style=style)
 
 

@@ -24,5 +24,10 @@ def check_fully(document: Document, diagnostics: Diagnostics) -> None:
     with collector_paused():
         errors = [*structure_faults(data, with_formats=True), *broken_refs(data)]
         errors += rule_faults(data, errors)
-        warnings = [*contradictions(data), *example_faults(data)]
+        said = {(error.code, error.pointer) for error in errors}
+        warnings = [
+            each
+            for each in (*contradictions(data), *example_faults(data))
+            if (each.code, each.pointer) not in said
+        ]
     diagnostics.extend(dict.fromkeys([*errors, *warnings]))

@@ -69,7 +69,7 @@ def undefined_fields(
             "warning",
             f"`{name}` is required, but is not among the properties",
             "Define it under `properties`, or take it out of `required`.",
-            pointers.join(pointer, "required", required.index(name)),
+            pointers.join(pointer, "required"),
         )
 
 

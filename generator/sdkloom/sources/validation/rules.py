@@ -4,6 +4,7 @@ Left to itself the library stops at the first exception, does not say where a fa
 is, and fetches what a `$ref` names. Here each of its checks is guarded.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NoReturn
@@ -15,7 +16,7 @@ from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostic
 from sdkloom.sources import grammar
 from sdkloom.sources.bundle import UNRESOLVED
-from sdkloom.sources.validation.messages import BRIEF, shortened
+from sdkloom.sources.validation.messages import BRIEF, brief, shortened
 
 VALIDATORS: dict[str, Any] = {
     "2.0": library.OpenAPIV2SpecValidator,
@@ -167,16 +168,29 @@ class Run:
     def collect(self, name: str, errors: Iterator[Any], pointer: str) -> None:
         try:
             for error in errors:
-                by_check = RULES_BY_CHECK.get(name, OTHER_RULE)
-                code, remedy = RULES.get(type(error).__name__, by_check)
-                message = shortened(error.message, 4 * BRIEF)
-                at = pointers.join(pointer, *error.path)
+                self.faults.append(as_diagnostic(name, error, pointer))
                 if name == "default":
-                    message = f"the default breaks its schema: {message}"
-                    at = pointers.join(pointer, "default", *error.path)
-                self.faults.append(Diagnostic(code, "error", message, remedy, at))
+                    break
         except Exception as error:  # on a malformed document it may raise anything
             message = f"this part could not be checked ({type(error).__name__})"
             remedy = "Look for an unusual `$ref`, pattern or value here."
             unchecked = Diagnostic("unchecked", "warning", message, remedy, pointer)
             self.unchecked.append(unchecked)
+
+
+def as_diagnostic(check: str, error: Any, pointer: str) -> Diagnostic:
+    code, remedy = RULES.get(
+        type(error).__name__, RULES_BY_CHECK.get(check, OTHER_RULE)
+    )
+    message = str(error.message)
+    if isinstance(error.validator, str):  # it quotes the value, in Python's spelling
+        message = message.replace(repr(error.instance), brief(error.instance), 1)
+    if check == "default":
+        message = f"the default breaks its schema: {message}"
+        pointer += "/default"
+    elif code == "required-not-defined":
+        names = sorted(re.findall("'(.*?)'", message))
+        message = f"required, but not among the properties: {', '.join(names)}"
+        pointer += "/required"
+    pointer = pointers.join(pointer, *error.path)
+    return Diagnostic(code, "error", shortened(message, 4 * BRIEF), remedy, pointer)

@@ -1,0 +1,54 @@
+"""Small documents, pages and folders for the tests of sources."""
+
+import json
+
+import pytest
+
+from sdkloom.diagnostics import Diagnostics, Failure
+from sdkloom.sources import load
+
+OK = {"200": {"description": "OK"}}
+
+
+def api(*paths, version="3.0.3", **more):
+    return {
+        "openapi": version,
+        "info": {"title": "Acme", "version": "1"},
+        "paths": {path: {"get": {"responses": OK}} for path in paths},
+        **more,
+    }
+
+
+def with_schemas(version="3.0.3", **schemas):
+    return api("/pets", version=version, components={"schemas": schemas})
+
+
+def page(path):
+    return f"# A page\n\n```json\n{json.dumps(api(path), indent=1)}\n```\n"
+
+
+def as_bytes(content):
+    if isinstance(content, dict):
+        content = json.dumps(content, indent=1)
+    return content.encode() if isinstance(content, str) else content
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(content))
+
+
+def read(*sources, diagnostics=None, **options):
+    diagnostics = Diagnostics() if diagnostics is None else diagnostics
+    return load(list(map(str, sources)), diagnostics, **options)
+
+
+def routes(*sources, **options):
+    return sorted(read(*sources, **options).data["paths"])
+
+
+def failure(*sources, **options):
+    with pytest.raises(Failure) as caught:
+        read(*sources, **options)
+    return caught.value
