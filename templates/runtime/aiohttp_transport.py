@@ -44,6 +44,7 @@ class AiohttpTransport(httpx2.AsyncBaseTransport):
                     headers=[
                         (name.decode(), value.decode())
                         for name, value in request.headers.raw
+                        if name != b"Transfer-Encoding"
                     ],
                     data=_body(request, stalled, limits["write"]),
                     allow_redirects=False,
@@ -62,6 +63,7 @@ class AiohttpTransport(httpx2.AsyncBaseTransport):
     async def aclose(self) -> None:
         if self._session is not None and self._loop is asyncio.get_running_loop():
             await self._session.close()
+        self._session = None
 
     def _open(self) -> aiohttp.ClientSession:
         loop = asyncio.get_running_loop()
@@ -78,6 +80,7 @@ class AiohttpTransport(httpx2.AsyncBaseTransport):
                     "User-Agent",
                 ),
                 max_field_size=100 * 1024,
+                middlewares=[_once],
             )
         return self._session
 
@@ -101,6 +104,14 @@ class _Body(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         self._response.release()
+
+
+async def _once(request: Any, handler: Any) -> Any:
+    """aiohttp sends some requests again by itself, unless the error is not its own."""
+    try:
+        return await handler(request)
+    except _FAILURES as error:
+        raise _translated(error) from None
 
 
 def _body(

@@ -1,7 +1,8 @@
 """The bases of the generated `Client` and `AsyncClient`."""
 
 import copy
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -24,7 +25,7 @@ __all__ = [
 
 
 class AnyClient:
-    _new_effects: ClassVar[Callable[[Any], Effects]]
+    _effects_class: ClassVar[type[Effects]]
     _client: "AnyClient"
     _context: Context
     _owns_connections: bool
@@ -48,11 +49,15 @@ class AnyClient:
         return f"<{name} for {host or 'no server'}>"
 
     def _configure(self, service: Service, arguments: Mapping[str, Any]) -> None:
-        options = _options(arguments)
-        effects = type(self)._new_effects(options.get("http_client"))
+        names = (name for name in os.environ if name.startswith(service.env_prefix))
+        environment = {name: os.environ[name] for name in names}
+        self._adopt(Settings(service, _options(arguments), environment), None)
+
+    def _adopt(self, settings: Settings, shared: Effects | None) -> None:
+        effects = shared or self._effects_class(settings.options.get("http_client"))
         self._client = self
-        self._context = Context(Settings(service, options), effects)
-        self._owns_connections = True
+        self._context = Context(settings, effects)
+        self._owns_connections = shared is None
 
     def _copy(self, arguments: Mapping[str, Any]) -> Self:
         old, changes = self._context, _options(arguments)
@@ -66,15 +71,15 @@ class AnyClient:
         for name in vars(self):
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(twin, name)
-        twin._configure(old.settings.service, {**old.settings.options, **changes})
-        if twin._context.effects.theirs is old.effects.theirs:
-            twin._context.effects = old.effects
-            twin._owns_connections = False
+        options = {**old.settings.options, **changes}
+        same = options.get("http_client") is old.effects.theirs
+        settings = Settings(old.settings.service, options, old.settings.environment)
+        twin._adopt(settings, old.effects if same else None)
         return twin
 
 
 class BaseClient(AnyClient, Resource):
-    _new_effects = SyncEffects
+    _effects_class = SyncEffects
 
     def close(self) -> None:
         """Closes the connections that this client made. Those of an `http_client`,
@@ -90,7 +95,7 @@ class BaseClient(AnyClient, Resource):
 
 
 class AsyncBaseClient(AnyClient, AsyncResource):
-    _new_effects = AsyncEffects
+    _effects_class = AsyncEffects
 
     async def close(self) -> None:
         """Closes the connections that this client made. Those of an `http_client`,

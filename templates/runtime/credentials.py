@@ -1,7 +1,6 @@
 """Chooses the credentials for an operation and says where each one goes."""
 
 import base64
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -57,7 +56,13 @@ _USUAL_PREFIXES = {"basic": "Basic ", "oauth2": "Bearer "}
 
 
 class Credentials:
-    def __init__(self, service: Service, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        service: Service,
+        options: Mapping[str, Any],
+        environment: Mapping[str, str],
+    ) -> None:
+        self._environment = environment
         self._service = service
         self._values: dict[str, str] = {}
         self._passed: set[str] = set()
@@ -92,7 +97,7 @@ class Credentials:
 
     def _read(self, name: str, given: object, scheme: Scheme) -> str:
         if given is None:
-            return os.environ.get(self._variable(name), "").strip()
+            return self._environment.get(self._variable(name), "").strip()
         if not isinstance(given, str):
             raise TypeError(f"`{name}` must be a str, not {type(given).__name__}.")
         self._passed.add(name)

@@ -15,6 +15,7 @@ from .operation import Arguments, Operation, Param
 from .parameters import (
     as_param,
     cookie_text,
+    fill,
     header_text,
     path_text,
     plain,
@@ -25,7 +26,6 @@ from .settings import Settings, timeouts
 from .uploads import Upload
 from .values import omit
 
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _STREAM_TYPES = {
     "sse": "text/event-stream",
     "jsonl": "application/jsonl, application/x-ndjson, */*",
@@ -103,7 +103,7 @@ def _target(
 ) -> tuple[str, dict[str, str]]:
     route = operation.route.partition("#")[0]
     if operation.path:
-        route = _fill(route, operation.path, arguments)
+        route = _fill_route(route, operation.path, arguments)
     path, _, fixed = route.partition("?")
     query = split_query(fixed) if fixed else {}
     for param, value in _given(operation.query, arguments):
@@ -117,7 +117,7 @@ def _target(
     return path, query
 
 
-def _fill(route: str, params: Arguments, arguments: Mapping[str, Any]) -> str:
+def _fill_route(route: str, params: Arguments, arguments: Mapping[str, Any]) -> str:
     texts = {}
     for name, wire in params.items():
         param, value = as_param(wire), arguments.get(name)
@@ -126,7 +126,7 @@ def _fill(route: str, params: Arguments, arguments: Mapping[str, Any]) -> str:
         if not text or {".", ".."} & set(text.upper().replace("%2E", ".").split("/")):
             raise ValueError(f"`{name}` cannot be {value!r}: that is another route.")
         texts[param.name] = text
-    return _PLACEHOLDER.sub(lambda found: texts.get(found[1], found[0]), route)
+    return fill(route, texts)
 
 
 def _wants_stream(operation: Operation, arguments: Mapping[str, Any]) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import httpx2
 
-from .pools import MAX_CONNECTIONS, Lanes, new_client
+from .pools import MAX_CONNECTIONS, Borrowed, Lanes, new_client
 
 if TYPE_CHECKING:
     from .oauth import Token
@@ -120,6 +120,8 @@ class AsyncEffects(_Effects[httpx2.AsyncClient]):
     def __init__(self, theirs: httpx2.AsyncClient | None) -> None:
         super().__init__(theirs, httpx2.AsyncClient)
         self._lanes: dict[tuple[Any, str], Lanes] = {}
+        if isinstance(theirs, Borrowed):
+            theirs.borrowers.add(id(self))
 
     async def send(
         self, request: httpx2.Request, trusted: bool, keep_open: Choice
@@ -166,6 +168,8 @@ class AsyncEffects(_Effects[httpx2.AsyncClient]):
             if loop is _running_loop():
                 await lanes.aclose()
         self._lanes.clear()
+        if isinstance(self.theirs, Borrowed):
+            await self.theirs.give_back(id(self))
 
     def _lanes_for(self, scheme: str) -> Lanes:
         """A connection belongs to its event loop, and a client may outlive one."""

@@ -36,9 +36,8 @@ def with_tokens(
     context: Context, operation: Operation, access: Access, refused: Access | None
 ) -> Flow[Access]:
     """`access` with a token for each grant, and none of those in `refused`."""
-    base = httpx2.URL(context.settings.servers(operation)[0].prefix + "/")
     for scheme, grant in access.grants:
-        url = base.join(grant.token_url)
+        url = context.settings.token_url(operation, grant.token_url)
         fresh = Token(context.effects.new_lock())
         token = context.effects.tokens.setdefault((url, grant), fresh)
         yield token.lock.acquire()

@@ -47,7 +47,7 @@ class Pages:
         answer = yield from exchange(self._context, self._operation, draft)
         page = result(self._context, self._operation, answer)
         items = wire_value(page, self._paging.items)
-        if not isinstance(items, list | None):
+        if not isinstance(items, list) and (items or wire_value(page, ["error"])):
             message = f"A page of {self._operation.call} holds no list of items."
             raise ResponseValidationError(message, body=page)
         self._next = None

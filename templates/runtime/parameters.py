@@ -1,7 +1,7 @@
 """Writes values in OpenAPI's parameter styles."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -13,6 +13,7 @@ Escape = Callable[[str], str]
 Pair = tuple[str, str]
 
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _LONE_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
 
 escape: Escape = partial(quote, safe="")
@@ -21,6 +22,11 @@ escape_cookie: Escape = partial(quote, safe="!#$%&'()*+-./:<=>?@[]^_`{|}~")
 
 def as_param(param: str | Param) -> Param:
     return Param(param) if isinstance(param, str) else param
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
+    """Replaces each `{name}` in one pass, so that a value is never read as one."""
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template)
 
 
 def plain(value: Any) -> Any:

@@ -29,6 +29,8 @@ from .values import omit
 _LONGEST_INTERVAL = 10
 _SHORTEST_TIMEOUT = 1
 _MOST_FAILURES = 8
+# Documents often leave these out, and no task goes on after them.
+_ALWAYS_FAILED = ("failed", "cancelled", "canceled")
 
 
 def submit_and_wait(
@@ -138,7 +140,7 @@ class _Wait:
     def _is_final(self, operation: Operation) -> bool:
         """Whether a first reply that says "ended" is all there is to know. A mere
         receipt, of another type than the task, lacks the result."""
-        if self._is_in(self._polling.failed):
+        if self._has_failed():
             return True
         task_type = self._read.__annotations__.get("return")
         return any(
@@ -152,7 +154,7 @@ class _Wait:
             yield on_progress(self.task)
 
     def _outcome(self) -> Any:
-        if not self._is_in(self._polling.failed):
+        if not self._has_failed():
             return self.task
         error = wire_value(self.task, self._polling.error or ["error"])
         said = server_message(jsonable(error)) or error
@@ -175,7 +177,10 @@ class _Wait:
         return wire_value(self.task, self._polling.status)
 
     def _has_ended(self) -> bool:
-        return self._is_in([*self._polling.succeeded, *self._polling.failed])
+        return self._is_in(self._polling.succeeded) or self._has_failed()
+
+    def _has_failed(self) -> bool:
+        return self._is_in([*self._polling.failed, *_ALWAYS_FAILED])
 
     def _is_in(self, states: Sequence[str | int]) -> bool:
         return str(self._status()).lower() in [str(state).lower() for state in states]

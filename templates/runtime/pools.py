@@ -103,6 +103,21 @@ class _InLane(httpx2.AsyncByteStream):
         await self._stream.aclose()
 
 
+class Borrowed(httpx2.AsyncClient):
+    """Drops its connections when the last client that uses it is closed, and opens
+    new ones if it is used again."""
+
+    def __init__(self, transport: httpx2.AsyncBaseTransport) -> None:
+        super().__init__(transport=transport, cookies=_NoCookies())
+        self._release = transport.aclose
+        self.borrowers: set[int] = set()
+
+    async def give_back(self, borrower: int) -> None:
+        self.borrowers.discard(borrower)
+        if not self.borrowers:
+            await self._release()
+
+
 def aiohttp_client() -> httpx2.AsyncClient:
     """An `http_client` for many concurrent calls. It needs the `aiohttp` extra."""
     try:
@@ -110,4 +125,4 @@ def aiohttp_client() -> httpx2.AsyncClient:
     except ModuleNotFoundError as error:
         error.add_note("Install this SDK with its `aiohttp` extra.")
         raise
-    return httpx2.AsyncClient(transport=AiohttpTransport(), cookies=_NoCookies())
+    return Borrowed(AiohttpTransport())

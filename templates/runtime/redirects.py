@@ -24,7 +24,7 @@ def after_redirect(answer: Answer) -> Draft | None:
         # A GET there would pass for success, and the POST may have been processed.
         return None
     if (status == 303 and method != "HEAD") or (status == 302 and method == "POST"):
-        headers = draft.headers | {"content-type": None}
+        headers = draft.headers | {"content-type": None, "content-length": None}
         return replace(draft, method="GET", content=None, headers=headers)
     return draft if draft.is_whole else None
 
@@ -39,10 +39,10 @@ def follow(answer: Answer, link: str) -> Draft | None:
     if url.scheme not in ("http", "https") or not url.host:
         return None
     trusted = answer.draft.trusted and url.origin == here.origin
-    if not trusted:
-        url = _without(answer.redact.secrets(), url)
-    elif here.userinfo:
+    if trusted and here.userinfo:
         url = url.copy_with(userinfo=here.userinfo)
+    elif answer.draft.trusted and not trusted:
+        url = _without(answer.redact.secrets(), url)
     return replace(answer.draft, url=url, trusted=trusted)
 
 

@@ -6,9 +6,8 @@ from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 
 import httpx2
-from pydantic_core import from_json
 
-from .decoding import decoder
+from .decoding import decoder, parse_json
 from .errors import (
     APIError,
     APIStatusError,
@@ -114,17 +113,15 @@ def _undeclared(operation: Operation, answer: Answer) -> Any:
         return None
     if _is_json(came):
         try:
-            return from_json(response.content)
+            return parse_json(response.content)
         except ValueError:
             raise _unexpected("valid JSON", answer) from None
-    if came == "text/html" and operation.replies and answer.draft.url is None:
-        if _for_status(operation.replies, response.status_code) is None:
-            raise _unexpected("no content", answer)
-    return (
-        response.text
-        if came.startswith("text/") or came.endswith("xml")
-        else response.content
-    )
+    foreseen = _for_status(operation.replies, response.status_code) is not None
+    to_a_page = any(status.startswith("3") for status in operation.replies)
+    if came == "text/html" and operation.replies and not (foreseen or to_a_page):
+        raise _unexpected("no content", answer)
+    is_text = came.startswith("text/") or came.endswith("xml")
+    return response.text if is_text else response.content
 
 
 def _stream(context: Context, operation: Operation, answer: Answer) -> Any:
@@ -208,7 +205,7 @@ def _is_json(media_type: str) -> bool:
 
 def _plain_body(answer: Answer) -> Any:
     try:
-        return from_json(answer.redact.data(answer.response.content))
+        return parse_json(answer.redact.data(answer.response.content))
     except ValueError:
         return answer.redact(answer.response.text) or None
 

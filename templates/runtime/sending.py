@@ -155,7 +155,8 @@ def _request(
     headers |= _headers(context, draft, access)
     size = len(content) if isinstance(content, bytes) else content.size
     if size is None:
-        headers["content-length"] = (b"Transfer-Encoding", b"chunked")
+        chunked = (b"Transfer-Encoding", b"chunked")
+        headers["content-length"] = headers.get("content-length") or chunked
     elif size or draft.method in _EXPECTS_BODY:
         headers["content-length"] = (b"Content-Length", b"%d" % size)
     request = httpx2.Request(

@@ -1,8 +1,6 @@
 """A client's options, checked and made ready for calls."""
 
 import logging
-import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, NamedTuple
@@ -12,13 +10,13 @@ import httpx2
 from .credentials import Credentials
 from .headers import wire_headers
 from .operation import Operation, Service
+from .parameters import fill
 from .values import Timeout
 
 DEFAULT_TIMEOUT: Final = httpx2.Timeout(600, connect=5)
 DEFAULT_MAX_RETRIES: Final = 2
 
 _HTTPX_TIMEOUT = httpx2.Timeout(5)
-_VARIABLE = re.compile(r"\{([^{}]+)\}")
 
 
 class Server(NamedTuple):
@@ -29,9 +27,15 @@ class Server(NamedTuple):
 
 
 class Settings:
-    def __init__(self, service: Service, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        service: Service,
+        options: Mapping[str, Any],
+        environment: Mapping[str, str],
+    ) -> None:
         self.service = service
         self.options = options
+        self.environment = environment
         self.log = logging.getLogger(service.name)
         self.strict = bool(options.get("strict"))
         self.max_retries: int = options.get("max_retries", DEFAULT_MAX_RETRIES)
@@ -47,7 +51,7 @@ class Settings:
                 "User-Agent": _user_agent(service),
             }
         )
-        self.credentials = Credentials(service, options)
+        self.credentials = Credentials(service, options, environment)
         self.variables = _variables(service, options.get("server_variables") or {})
         self._given = self._given_servers()
         self._servers: dict[Operation, list[Server]] = {}
@@ -71,11 +75,22 @@ class Settings:
         self._servers[operation] = servers
         return servers
 
+    def token_url(self, operation: Operation, declared: str) -> httpx2.URL:
+        """A token endpoint on one of the document's servers moves with `base_url`."""
+        base = self.servers(operation)[0].prefix
+        url = httpx2.URL(f"{base}/").join(self._filled(declared))
+        for server in self._usable(self.service.servers) if self._given else ():
+            if declared.startswith(f"{server.prefix}/"):
+                return httpx2.URL(base + declared.removeprefix(server.prefix))
+            if url.origin == httpx2.URL(server.prefix).origin:
+                return httpx2.URL(base).copy_with(raw_path=url.raw_path)
+        return url
+
     def _given_servers(self) -> list[Server]:
         source, given = "base_url", self.options.get("base_url")
         if given is None:
             source = f"{self.service.env_prefix}_BASE_URL"
-            if not (given := os.environ.get(source, "").strip()):
+            if not (given := self.environment.get(source, "").strip()):
                 return []
         urls = [given] if isinstance(given, str | httpx2.URL) else list(given)
         servers = self._usable([str(url) for url in urls])
@@ -84,11 +99,10 @@ class Settings:
         return servers
 
     def _usable(self, urls: Sequence[str]) -> list[Server]:
-        filled = (
-            _VARIABLE.sub(lambda found: self.variables.get(found[1], found[0]), url)
-            for url in urls
-        )
-        return [server for url in filled if (server := _server(url.strip()))]
+        return [server for url in urls if (server := _server(self._filled(url)))]
+
+    def _filled(self, url: str) -> str:
+        return fill(url.strip(), self.variables)
 
 
 def timeouts(timeout: Timeout) -> dict[str, float | None]:
@@ -109,11 +123,7 @@ def _server(url: str) -> Server | None:
         parsed = httpx2.URL(url)
     except httpx2.InvalidURL:
         return None
-    if (
-        parsed.scheme not in ("http", "https")
-        or not parsed.host
-        or _VARIABLE.search(url)
-    ):
+    if parsed.scheme not in ("http", "https") or not parsed.host or "{" in url:
         return None
     prefix, _, query = url.partition("#")[0].partition("?")
     return Server(prefix.rstrip("/"), query)

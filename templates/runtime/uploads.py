@@ -35,10 +35,10 @@ class File:
                 f"`{field}` takes a file, not {type(value).__name__}. Pass "
                 'pathlib.Path(...), bytes, open(..., "rb") or (name, content).'
             )
-        self._source = io.BytesIO(value) if isinstance(value, _BYTES) else value
+        self._source: Any = io.BytesIO(value) if isinstance(value, _BYTES) else value
         self._start = 0
         self.size = self._measure()
-        self.touched = False
+        self.is_spent = False
         path = value if isinstance(value, os.PathLike) else getattr(value, "name", None)
         if self.name is None and isinstance(path, str | os.PathLike):
             self.name = os.path.basename(path)
@@ -61,7 +61,9 @@ class File:
         return size
 
     def chunks(self) -> Iterator[bytes]:
-        self.touched = True
+        if self.is_spent:
+            raise OSError(f"{self.name or 'A stream'} cannot be read a second time.")
+        self.is_spent = self.size is None
         source, left = self._source, self.size
         is_path = isinstance(source, os.PathLike)
         with open(source, "rb") if is_path else nullcontext(source) as file:
@@ -90,8 +92,7 @@ class Upload(httpx2.SyncByteStream, httpx2.AsyncByteStream):
     @property
     def is_whole(self) -> bool:
         """Whether all of it can still be sent."""
-        files = (piece for piece in self._pieces if isinstance(piece, File))
-        return not any(file.touched and file.size is None for file in files)
+        return not any(isinstance(p, File) and p.is_spent for p in self._pieces)
 
     def __iter__(self) -> Generator[bytes, None, None]:
         for piece in self._pieces:

@@ -1,0 +1,40 @@
+import socket
+
+import pytest
+
+from runtime.effects import AsyncEffects, SyncEffects
+from tests.runtime.http.sdk import Driver
+from tests.support.server import Server, json_reply
+
+
+@pytest.fixture(params=["sync", "async", "aiohttp"])
+def sdk(request, server):
+    server.respond = lambda request: json_reply({})
+    driver = Driver(request.param, server.url)
+    yield driver
+    driver.close()
+
+
+@pytest.fixture
+def other():
+    """A second origin."""
+    with Server() as running:
+        running.respond = lambda request: json_reply({})
+        yield running
+
+
+@pytest.fixture
+def dead_url():
+    """A port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def sleeps(monkeypatch):
+    """The pauses that a client asks for, which then take no time."""
+    asked = []
+    for effects in (SyncEffects, AsyncEffects):
+        monkeypatch.setattr(effects, "sleep", lambda _, seconds: asked.append(seconds))
+    return asked

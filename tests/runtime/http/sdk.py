@@ -1,0 +1,104 @@
+"""A hand-written SDK, and one way to drive its sync and its async client."""
+
+import asyncio
+import inspect
+from functools import cached_property
+
+import httpx2
+
+from runtime.client import AsyncBaseClient, BaseClient
+from runtime.operation import Body, Operation, Reply, Scheme, Service
+from runtime.pools import aiohttp_client
+from runtime.resource import AsyncRawResource, RawResource
+
+KEY = "sk-live/0123+456789"
+JSON = {"200": [Reply("json", "application/json")]}
+GET = Operation("things.list", "GET", "/things", replies=JSON)
+POST = Operation(
+    "things.create",
+    "POST",
+    "/things",
+    body=Body("json", "application/json", {"name": "name", "top_p": "topP"}),
+    replies=JSON,
+)
+BEARER = Scheme("token", ["api_key"], prefix="Bearer ")
+
+
+def service(*security, servers=(), server_variables=None, **schemes):
+    schemes = schemes or {"bearer": BEARER}
+    return Service(
+        "shop",
+        "1.2.3",
+        "SHOP",
+        "tests.runtime.http.shop_types",
+        servers,
+        server_variables or {},
+        schemes,
+        security or [{name: []} for name in schemes],
+    )
+
+
+class Methods:
+    def __init__(self, described, **options):
+        self._configure(described, options)
+
+    def with_options(self, **options):
+        return self._copy(options)
+
+
+class Client(Methods, BaseClient):
+    @cached_property
+    def raw(self):
+        return RawResource(self._client)
+
+
+class AsyncClient(Methods, AsyncBaseClient):
+    @cached_property
+    def raw(self):
+        return AsyncRawResource(self._client)
+
+
+class Driver:
+    """Makes clients of one kind, and finishes whatever they start."""
+
+    def __init__(self, kind, url):
+        self.kind = kind
+        self.is_async = kind != "sync"
+        self.url = url
+        self.runner = asyncio.Runner()
+        self.opened = []
+
+    def client(self, described=None, **options):
+        if self.kind == "aiohttp" and "http_client" not in options:
+            options["http_client"] = aiohttp_client()
+        kind = AsyncClient if self.is_async else Client
+        client = kind(described or service(), **{"base_url": self.url, **options})
+        self.opened.append(client)
+        return client
+
+    def http_client(self, **options):
+        kind = httpx2.AsyncClient if self.is_async else httpx2.Client
+        self.opened.append(kind(verify=False, **options))
+        return self.opened[-1]
+
+    def call(self, operation, client=None, /, **arguments):
+        return self.finish((client or self.client())._call(operation, arguments))
+
+    def finish(self, value):
+        return self.runner.run(awaited(value)) if inspect.isawaitable(value) else value
+
+    def drain(self, items):
+        return self.finish(listed(items)) if self.is_async else list(items)
+
+    def close(self):
+        for each in self.opened:
+            self.finish(each.aclose() if self.is_async else each.close())
+        self.runner.close()
+
+
+async def awaited(value):
+    return await value
+
+
+async def listed(items):
+    return [item async for item in items]
