@@ -6,6 +6,18 @@ from openapi_spec_validator import validate
 from tests.prose.drafts import PAGES, draft, operations, outline, request
 
 EXPECTED = {
+    "badges.html": {"POST /chat/completions": "messages! messages.role! model! top_p"},
+    "flat.md": {"POST /v1/images": "prompt! size style"},
+    "key-value-table.md": {
+        "POST /v4/talk": "model! messages! messages.role! tools tools.type! "
+        "tools.function! tools.function.name! temperature"
+    },
+    "merged-cells.html": {"POST /rest/2.0/ocr": "image opts opts.a! opts.b"},
+    "one-table.md": {
+        "POST /art/submit": "query:dry header:X-Trace prompt! opts opts.seed",
+        "GET /art/task/{id}": "path:id!",
+    },
+    "split-endpoint.md": {"POST /api/members": "handle! name"},
     "components.mdx": {
         "POST /v1/rerank": "query:trace query! documents! documents.text! "
         "documents.weight top_n"

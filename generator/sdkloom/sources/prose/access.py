@@ -26,7 +26,7 @@ _CREDENTIAL = re.compile(
     r"|^(?:x-)?(?:key|token)$|^cookie$",
     re.I,
 )
-_HEADER = re.compile(r"(?<![\w-])([\w-]{3,40}+)[\"'`]?[:：] ?[\"'`]?(\S++)( \S)?", re.A)
+_HEADER = re.compile(r"(?<![\w-])([\w-]{3,40}+)[\"'`]?[:：] ?[\"'`]?(\S++ ?)", re.A)
 _KEY_TEXT = re.compile(
     r"(?<![\w-])(?:(?:sk|pk|rk|hf|gsk|r8|ghp|xai)[-_](?=[\w-]{0,80}\d)[\w-]{12,}+"
     r"|eyJ[\w-]{8,}+\.[\w.-]++|(?:AKIA|AIza)[\w-]{16,}+)"
@@ -108,10 +108,12 @@ def security(drafts: Iterable[Draft], blocks: Sequence[Block]) -> dict[str, Any]
             said = {n: f.keywords.get("description", "") for n, f in fields.items()}
             listed = listed or _schemes(said, place)
     for text in (text for block in blocks for text in _texts(block)):
-        if re.search(r"\bBearer\b", text, re.A):
+        if re.search(r"\bBearer\b|\bbearer (?:token|auth)|scheme: bearer", text, re.A):
             return _schemes({"Authorization": "Bearer"}, "header")
         headers = {
-            name: value for name, value, _ in _HEADER.findall(text) if "-" in name
+            name: value
+            for name, value in _HEADER.findall(text)
+            if "-" in name or name == "Authorization"
         }
         listed = listed or _schemes(headers, "header")
     return listed
@@ -136,4 +138,6 @@ def _schemes(values: dict[str, str], place: str) -> dict[str, Any]:
         else:
             key = name if "apiKeyAuth" in schemes else "apiKeyAuth"
             schemes[key] = {"type": "apiKey", "in": place, "name": name}
+            if prefix := re.match(r"(?:Token|Key|Api-?Key) ", value, re.I):
+                schemes[key]["description"] = f"Put `{prefix[0]}` before the key."
     return schemes

@@ -66,16 +66,3 @@ def inline(markdown: str) -> str:
 
 def plain(text: str) -> str:
     return " ".join(text.replace("`", "").replace("**", "").split())
-
-
-def introduces_children(text: str) -> bool:
-    words = r"(?:show |child )*+(?:properties|attributes)|子?属性"
-    return bool(re.fullmatch(words, plain(text[:40]).strip(":： "), re.I))
-
-
-def paragraph(line: int, text: str) -> Heading | Text:
-    """A paragraph, or the label that it is if it only introduces what follows."""
-    bold = re.fullmatch(r"\*\*[^*]++\*\*\s*+[:：]?", text)
-    introduces = len(text) <= 120 and text.endswith((":", "："))
-    is_label = (bold or introduces) and not introduces_children(text)
-    return Heading(line, text, LABEL) if is_label else Text(line, text)

@@ -9,8 +9,8 @@ from sdkloom.sources.prose.blocks import (
     Row,
     Table,
     inline,
-    paragraph,
 )
+from sdkloom.sources.prose.labels import paragraph
 
 _TAG = re.compile(
     r"<(?P<close>/?)(?P<name>[A-Z][a-z]\w*+|details|summary|div)(?=[\s/>])"

@@ -36,6 +36,10 @@ def write_document(
     for draft, server in zip(drafts, servers, strict=True):
         writer = OperationWriter(draft, lines, _stream_type(draft, says_events))
         operation = writer.write(has_error_schema=bool(error))
+        if draft.roots["stream"].properties and not writer.stream_type:
+            message = "The page lists a stream's fields but not how it is framed."
+            location = Location(page.address, draft.line)
+            diagnostics.warn("prose-stream-unread", message, _OVERLAY, None, location)
         if server not in ("", main):
             operation["servers"] = [{"url": server}]
         item = data["paths"].setdefault(draft.endpoint.path, {})

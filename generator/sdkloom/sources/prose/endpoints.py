@@ -23,7 +23,7 @@ _MENTION = re.compile(
     re.A,
 )
 _HALF = re.compile(
-    rf"(?:(?P<label>[^:：/]{{1,30}})[:：]\s*+)?"
+    rf"(?:(?P<label>[^:：/]{{1,30}})[:：](?!//)\s*+)?"
     rf"(?:(?P<method>(?i:{METHOD}))|(?P<url>{_TARGET}))",
     re.A,
 )

@@ -29,7 +29,7 @@ _ARRAY = re.compile(
     re.I,
 )
 _ALTERNATIVE = re.compile(
-    r"(?:<[^<>]*+>+|\[[^\[\]]*+\]+|\([^()]*+\)|(?!\sor\s)[^|/,或、])++"
+    r"(?:<[^<>]*+>+|\[[^\[\]]*+\]+|\([^()]*+\)|(?!\sor\s)[^|¦/,或、])++"
 )
 
 _YES = re.compile(
@@ -120,8 +120,10 @@ def describe(shape: Shape, said: dict[str, str]) -> None:
         shape.required = plain(said["optional"]).lower() in ("no", "false", "否")
     else:
         shape.required = bool(_SAYS_REQUIRED.search(words))
+    if "nullable" in said:
+        shape.allow("null")
     shape.required &= not _CONDITIONAL.search(words)
-    if text:
+    if text and text != "none":
         shape.keywords["description"] = text
     if _DEPRECATED.search(words):
         shape.keywords["deprecated"] = True
@@ -147,7 +149,7 @@ def _constrain(shape: Shape, kind: str, text: str, column: str) -> None:
 
 
 def _values(text: str, kind: str) -> list[Any]:
-    bare = re.sub(r"[(（][^()（）]*+[)）]", "", text).strip()
+    bare = re.sub(r"[(（][^()（）]*+[)）]", "", text).strip(" []")
     found = [_VALUE.fullmatch(part.strip()) for part in _VALUE_GAP.split(bare)]
     words = [each[each.lastindex or 0] for each in found if each]
     if len(words) < len(found) or {"etc", "etc.", "...", "more"} & set(words):

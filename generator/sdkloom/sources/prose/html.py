@@ -1,6 +1,7 @@
 """HTML as blocks."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
@@ -11,38 +12,65 @@ from sdkloom.sources.prose.blocks import (
     Row,
     Table,
     Text,
-    paragraph,
 )
+from sdkloom.sources.prose.labels import paragraph
 
 _HIDDEN = {"script", "style", "nav", "button", "footer", "svg", "title", "select"}
 _MARKS = {"code": "`", "tt": "`", "strong": "**", "b": "**"}
 _NESTING = {"ul", "ol", "details"}
 _BREAKING = {"p", "div", "li", "dl", "dt", "dd", "br", "td", "summary", "blockquote"}
 _BREAKING |= {"section", "article", "main", "header", *_NESTING}
+_SEAM = "\x1f"  # Where a span ends: badges touch, yet are separate words.
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
 
 def read_html(text: str, first_line: int = 1) -> list[Block]:
     reader = _Reader(first_line - 1)
-    # Unknown marked sections make the standard parser raise.
-    reader.feed(text.replace("<![", "&lt;!["))
+    # The standard parser raises on unknown marked sections, and crawls on tags
+    # that never end.
+    tags, end, rest = text.replace("<![", "&lt;![").rpartition(">")
+    reader.feed(tags + end + rest.replace("<", "&lt;"))
     reader.close()
     reader.flush()
     return reader.blocks
 
 
 @dataclass
+class _Cell:
+    columns: int
+    rows: int
+    words: list[str] = field(default_factory=list)
+
+
+@dataclass
 class _OpenRow:
     line: int
     depth: int
-    cells: list[list[str]] = field(default_factory=list)
+    cells: list[_Cell] = field(default_factory=list)
 
-    def close(self) -> Row:
-        cells = tuple(_tidy("".join(cell)) for cell in self.cells)
-        return Row(self.line, cells, self.depth)
+
+def _span(value: str | None) -> int:
+    return min(int(value), 50) if value and re.fullmatch(r"[1-9]\d{0,3}", value) else 1
+
+
+def _grid(rows: list[_OpenRow]) -> Iterator[Row]:
+    """Rows with merged cells undone: a title repeats across, and any cell down."""
+    carried: dict[tuple[int, int], str] = {}
+    for index, row in enumerate(rows):
+        cells: list[str] = []
+        for cell in row.cells:
+            while (index, len(cells)) in carried:
+                cells.append(carried.pop((index, len(cells))))
+            text = _tidy("".join(cell.words))
+            for column in range(min(cell.columns, 8)):
+                cells.append(text if column == 0 or index == 0 else "")
+                for below in range(1, cell.rows):
+                    carried[index + below, len(cells) - 1] = cells[-1]
+        yield Row(row.line, tuple(cells), row.depth)
 
 
 def _tidy(text: str) -> str:
+    text = re.sub(rf"(?<=[a-z\]]){_SEAM}++(?=[a-z])", " ", text).replace(_SEAM, "")
     text = re.sub(r"[ \t]++", " ", re.sub("[¶\u200b\uf0c1]", "", text))
     return text.replace("``", "").strip(" \n#")
 
@@ -66,7 +94,8 @@ class _Reader(HTMLParser):
         if tag == "tr" and self.tables:
             self.rows.append(_OpenRow(self.line, self.tables - 1))
         elif tag in ("td", "th") and self.rows:
-            self.rows[-1].cells.append([])
+            spans = (_span(dict(attrs).get(key)) for key in ("colspan", "rowspan"))
+            self.rows[-1].cells.append(_Cell(next(spans), next(spans)))
         else:
             self.boundary(tag, 1)
 
@@ -97,16 +126,17 @@ class _Reader(HTMLParser):
             self.sections = 0
         elif tag in _BREAKING and not self.level:
             self.flush()
-            self.depth = max(self.depth + step * (tag in _NESTING), 0)
+            nesting = -1 if tag == "summary" else tag in _NESTING
+            self.depth += step * nesting
             self.sections = max(self.sections + step * (tag == "section"), 0)
         else:
-            self.write(_MARKS.get(tag, ""))
+            self.write(_MARKS.get(tag, _SEAM * (tag == "span" and step < 0)))
 
     def table(self, step: int) -> None:
         self.flush()
         self.tables = max(self.tables + step, 0)
         if self.rows and not self.tables:
-            header, *rows = (row.close() for row in self.rows)
+            header, *rows = _grid(self.rows)
             body = tuple(row for row in rows if row.cells != header.cells)
             self.blocks.append(Table(header.line, header.cells, body))
             self.rows = []
@@ -118,7 +148,7 @@ class _Reader(HTMLParser):
     def write(self, text: str) -> None:
         if self.tables:
             if self.rows and self.rows[-1].cells:
-                self.rows[-1].cells[-1].append(text)
+                self.rows[-1].cells[-1].words.append(text)
         elif self.words or text.strip():
             self.start = self.start if self.words else self.line
             self.words.append(text)
@@ -132,7 +162,7 @@ class _Reader(HTMLParser):
             self.blocks.append(Code(self.start, source))
         elif self.level:
             self.blocks.append(Heading(self.start, text, self.level))
-        elif depth := self.depth + self.sections:
+        elif (depth := self.depth + self.sections) > 0:
             self.blocks.append(Text(self.start, text, depth))
         else:
             self.blocks.append(paragraph(self.start, text))

@@ -1,9 +1,10 @@
-"""Fields written as list items, paragraphs or headings of their own."""
+"""Fields written as list itemss or headings of their own."""
 
 import re
 
-from sdkloom.sources.prose.blocks import Heading, Text, introduces_children
+from sdkloom.sources.prose.blocks import Heading, Text
 from sdkloom.sources.prose.entries import NAME, Entry
+from sdkloom.sources.prose.labels import introduces_children
 from sdkloom.sources.prose.vocabulary import column_of, role_of
 
 # Narrower than a table's types: here, words such as "text" open descriptions.
@@ -15,10 +16,12 @@ _ONE_TYPE = (
 )
 _TYPE = rf"{_ONE_TYPE}(?:[`*]*+(?: or | ?[|/或] ?)[`*]*+{_ONE_TYPE}){{0,6}}"
 _NEED = r"required|optional|必[填选需须]|可选|选填|非必[填选需须]"
-_ENDS = rf"(?=\s*+(?:$|[^\w\s]|_|{_NEED}|default)|\s++(?-i:[A-Z]|[^\x00-\x7f]))"
+_ENDS = (
+    rf"(?=\s*+(?:$|[^\w\s]|_|{_NEED}|default|nullable)|\s++(?-i:[A-Z]|[^\x00-\x7f]))"
+)
 _ATTRIBUTE = re.compile(
     r"[\s`*_,，:：;；(（)）\[\]【】|·•–—-]*+"
-    rf"(?:(?P<type>{_TYPE})|(?P<required>{_NEED})"
+    rf"(?:(?P<type>{_TYPE})|(?P<required>{_NEED})|(?P<nullable>nullable)"
     r"|(?:defaults?(?: to|:|=)?|默认值?[:：]?) ?[`\"]?(?P<default>[\w.:/-]++)[`\"]?)"
     + _ENDS,
     re.I,

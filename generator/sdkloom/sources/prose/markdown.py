@@ -14,10 +14,10 @@ from sdkloom.sources.prose.blocks import (
     Table,
     Text,
     inline,
-    paragraph,
 )
 from sdkloom.sources.prose.components import lift_components
 from sdkloom.sources.prose.html import read_html
+from sdkloom.sources.prose.labels import paragraph
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*+\n(.*?)\n---[ \t]*+$", re.S | re.M)
 _SETTING = re.compile(r"^(title|api):[ \t]*+['\"]?([^'\"\n]++)", re.M)

@@ -110,7 +110,9 @@ def parts(
                     is_named = endpoint.path not in title.text and (
                         title.level == 1 or not _is_example(block)
                     )
-                    part.title = plain(title.text) * is_named
+                    part.title = (
+                        plain(title.text).removeprefix(f"{endpoint.method} ") * is_named
+                    )
             part.summary = _introduction(blocks, part.start, index)
             described.append(part)
         last = index

@@ -44,9 +44,18 @@ class Placer:
         if listing.nameless and (listing.certain or holder):
             unread = Unread(context.title, listing.line, True, listing.nameless)
             self.draft.unread.append(unread)
+        if re.match(
+            r"required (?:param|field|arg)|必[填选需]参数", context.title, re.I
+        ):
+            for entry in listing.entries:
+                entry.said.setdefault(
+                    "required", "yes" * (entry.depth == listing.entries[0].depth)
+                )
         if holder:
             self._fill(holder, listing, place, context)
-        elif listing.certain:
+        elif listing.certain or (
+            context.trail and role_of(context.trail[-1].text).of_fields
+        ):
             self._leave_out(listing.entries, context)
 
     def owner(self, context: Context) -> _Field | None:
@@ -81,6 +90,8 @@ class Placer:
                 return ""
             is_stream = context.streams and context.side == "response"
             return "stream" if is_stream else context.side
+        if context.place == "header" and not (context.side or context.is_pure):
+            return ""
         has_body = self.draft.endpoint.method in ("POST", "PUT", "PATCH")
         return context.place or ("body" if has_body else "query")
 
@@ -110,6 +121,9 @@ class Placer:
                 parents.pop()
             own = self._own_place(entry, place) if is_root else place
             target = self.draft.roots[own] if is_root else holder
+            if entry.name == entry.said.get("in", "").strip() == "body":
+                parents = [(entry.depth, target)]  # A row for the body as a whole.
+                continue
             steps = entry.steps()
             is_full_path = (
                 len(steps) > 1 and steps[0][0] in self.draft.roots[own].properties

@@ -12,12 +12,11 @@ from sdkloom.sources.prose.blocks import (
     Row,
     Table,
     Text,
-    introduces_children,
-    paragraph,
 )
 from sdkloom.sources.prose.calls import read_curl
+from sdkloom.sources.prose.labels import is_title, paragraph
 from sdkloom.sources.prose.samples import read_json
-from sdkloom.sources.prose.vocabulary import column_of, columns_in, role_of
+from sdkloom.sources.prose.vocabulary import column_of, columns_in
 
 _CELL_GAP = re.compile(r"\t| {2,}+|(?<= )\| ")
 _TYPE = r"(?:string|integer|number|boolean|array|object|null|float|int|bool)(?:\[\])?"
@@ -105,8 +104,6 @@ class _Reader:
         if _BULLET.match(text):
             depth = 1 + (len(line) - len(line.lstrip())) // 2
             self.blocks.append(Text(index + 1, text[2:], depth))
-        elif _is_title(text):
-            self.blocks.append(Heading(index + 1, text, LABEL))
         else:
             self.blocks.append(paragraph(index + 1, text))
         return index + 1
@@ -137,17 +134,5 @@ def _row(lines: list[str], header: str, width: int) -> tuple[str, ...]:
     return (*cells[: width - 1], line[end:])
 
 
-def _is_title(text: str) -> bool:
-    if (
-        introduces_children(text)
-        or len(text) > 40
-        or text[0].islower()
-        or text[0] in "\"'"
-    ):
-        return False
-    role = role_of(text)
-    return role.pure and bool(role.side or role.place or role.of_fields)
-
-
 def _ends_table(line: str) -> bool:
-    return not line.strip() or _is_title(line.strip())
+    return not line.strip() or is_title(line.strip())

@@ -29,6 +29,8 @@ def read_table(table: Table) -> Listing | None:
         for entry in listing.entries
     )
     listing.certain = "required" in columns or 2 * typed > len(listing.entries)
+    title = table.header[columns.index("name")]
+    listing.certain |= bool(re.search("param|参数", title, re.I))
     listing.certain |= "type" in columns and not listing.entries
     return listing
 
@@ -41,15 +43,17 @@ def _entries(row: Row, columns: list[str]) -> list[Entry]:
         return []
     said: dict[str, str] = {}
     for column, cell in zip(columns, cells, strict=False):
-        if column == "name" and not said.get("name", "x").strip():
-            said["name"], depth = cell, depth + 1
+        if column == "name" and column in said and cell.strip():
+            parent = said[column].strip()
+            said[column] = f"{parent}.{cell}" if parent else cell
+            depth += not parent
         elif column == "description" and column in said:
             said[column] += f"\n{cell}"
         else:
             said.setdefault(column, cell)
     name_cell = said.pop("name", "")
     found = _NAME_CELL.fullmatch(name_cell.replace("`", "").replace("**", ""))
-    if not found or not found["indent"].isascii() and _has_words(found["indent"]):
+    if not found or re.search(r"\w", found["indent"]):
         return []
     depth += len(found["indent"])
     if "type" not in said and (inline := read_entry(row.line, name_cell, depth)):
@@ -61,10 +65,6 @@ def _entries(row: Row, columns: list[str]) -> list[Entry]:
     if re.fullmatch(rf"(?:\s*+[,/、]\s*+{NAME})++", found["rest"], re.A):
         names += re.findall(NAME, found["rest"], re.A)
     return [Entry(row.line, name, depth, dict(said)) for name in names]
-
-
-def _has_words(text: str) -> bool:
-    return bool(re.search(r"\w", text))
 
 
 def _add_marks(said: dict[str, str], beside_name: str, starred: bool) -> None:

@@ -21,7 +21,7 @@ _COLUMNS = {
     "description": "description|desc|details?|notes?|meaning|remarks?|comments?|"
     "(?:参数|字段)?(?:说明|描述|含义)|备注",
     "example": "example(?: value)?|sample|value|示例值?|参数值|值",
-    "method": "(?:http |request )?(?:method|verb)|(?:http ?)?(?:请求)?(?:方法|方式)",
+    "method": "(?:http |request )?(?:method|verb)|(?:http ?)?(?:接口)?(?:请求)?(?:方法|方式)|(?:接口)?请求类型",
     "url": "(?:request |api )?(?:url|uri|path|endpoint|route)|"
     "(?:请求|接口)?(?:地址|路径|url)|端点|接口",
 }

@@ -1,0 +1,40 @@
+"""Lines that do a heading's work without being marked as one."""
+
+import re
+
+from sdkloom.sources.prose.blocks import LABEL, Heading, Text, plain
+from sdkloom.sources.prose.vocabulary import role_of
+
+
+def introduces_children(text: str) -> bool:
+    words = r"(?:show |child )*+(?:properties|attributes)|子?属性"
+    return bool(re.fullmatch(words, plain(text[:40]).strip(":： "), re.I))
+
+
+def is_title(text: str) -> bool:
+    """Whether a bare line is a section's name, such as "Response example"."""
+    if (
+        len(text) > 40
+        or text[0].islower()
+        or not text[0].isalnum()
+        or text[-1] in ".。"
+    ):
+        return False
+    role = role_of(text)
+    names_section = role.side or role.place or role.of_fields
+    is_status_item = role.status and len(text) > 12
+    return (
+        role.pure
+        and bool(names_section)
+        and not is_status_item
+        and not text.isdecimal()
+    )
+
+
+def paragraph(line: int, text: str) -> Heading | Text:
+    """A paragraph, or the label that it is if it only introduces what follows."""
+    bold = re.fullmatch(r"\*\*[^*]++\*\*\s*+[:：]?", text)
+    introduces = len(text) <= 120 and text.endswith((":", "："))
+    if (bold or introduces or is_title(text)) and not introduces_children(text):
+        return Heading(line, text, LABEL)
+    return Text(line, text)
