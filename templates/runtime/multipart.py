@@ -13,7 +13,7 @@ from .uploads import File, Upload, is_file
 _Part = tuple[str, str | None, bytes | File]  # name, media type, content
 
 _UNSAFE_IN_NAME = re.compile(r'["\\\x00-\x1f\x7f]')
-_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://|data:")
+_PATH = re.compile(r"^[.~]*[/\\]|^[A-Za-z]:[/\\]|\.[A-Za-z]\w{0,7}$")
 
 
 def multipart(body: Body, fields: Mapping[str, Any]) -> tuple[Upload, str]:
@@ -65,10 +65,11 @@ def _parts(param: Param, value: Any, wants_file: bool) -> Iterator[_Part]:
 
 
 def _stands_for_file(value: object) -> bool:
-    """A bare string counts, and is then refused, unless it is plainly an address."""
-    return is_named_text(value) or (
-        isinstance(value, str) and not _ADDRESS.match(value)
-    )
+    """A field may take an id or a URL as well as a file. A string that looks like a
+    path is neither: it counts as a file, and is then refused."""
+    if isinstance(value, str):
+        return len(value) < 256 and "://" not in value and bool(_PATH.search(value))
+    return is_named_text(value)
 
 
 def _text_parts(param: Param, value: Any) -> Iterator[_Part]:

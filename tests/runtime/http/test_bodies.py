@@ -168,3 +168,9 @@ def test_an_upload_is_never_all_in_memory(tmp_path):
     tracemalloc.stop()
     assert sent == upload.size > 50_000_000
     assert peak < 5_000_000
+
+
+@pytest.mark.parametrize("text", ["file-1", "https://files.example/a.png"])
+def test_an_id_or_a_url_in_a_file_field_is_text(sdk, server, text):
+    sdk.call(UPLOAD, file=text)
+    assert parts(server.requests[0]) == [("file", None, None, text.encode())]
