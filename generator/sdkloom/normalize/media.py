@@ -17,7 +17,7 @@ from sdkloom.normalize.schemas import SchemaReader
 
 _LINES = ("jsonl", "ndjson", "jsonlines", "json-lines", "json-seq", "stream+json")
 _TEXT = ("xml", "yaml", "yml", "javascript", "graphql", "sql", "sdp", "toml", "csv")
-_PREFERENCE = ("json", "files", "form", "multipart", "sse", "jsonl", "text", "binary")
+_PREFERENCE = ("json", "files", "form", "multipart", "text", "binary", "sse", "jsonl")
 
 
 def read_contents(parent: Part, schemas: SchemaReader) -> tuple[Content, ...]:

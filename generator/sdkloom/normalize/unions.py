@@ -44,7 +44,7 @@ class Unions:
     ) -> Type:
         """The simplest node for a value that is any one of `members`."""
         given = [each for each in members if not isinstance(each, Never)]
-        choices = [each for each in given if not is_null(each)]
+        choices: list[Type] = [each for each in given if not is_null(each)]
         if len(choices) == 1 and isinstance(inner := choices[0], Union):
             meta = overlaid(inner.meta, meta)
             tag, keyed_by = tag or inner.discriminator, keyed_by or inner.keyed_by
