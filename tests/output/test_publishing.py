@@ -7,7 +7,7 @@ from sdkloom import output
 from sdkloom.diagnostics import Diagnostics, Failure
 from tests.support.trees import tree
 
-NAMES = {"format": 1, "package": "acme", "version": "0.1.0"}
+NAMES = {"format": 1, "package": "acme", "operations": []}
 FIRST = {
     "README.md": "hello\nworld\n",
     "src/a/one.py": "1\n",
@@ -194,6 +194,8 @@ OPERATION = {
         {"operations": [{**OPERATION, "arguments": [{"name": "x"}]}]},
         {"types": {"Pet": "../Pet"}},
         {"broken_refs": "x"},
+        {"fields": {"Pet": {"id": "a = b"}}},
+        {"credentials": {"key": 1}},
     ],
     ids=str,
 )

@@ -26,7 +26,7 @@ class Killed(BaseException):
 
 def write(project, files, spec):
     sdk = project / "sdk"
-    names = {"format": 1, "package": "acme"}
+    names = {"format": 1, "package": "acme", "operations": []}
     found = output.compare(sdk, files, names, output.read_manifest(sdk))
     changes = output.plan_changes(sdk, found, Diagnostics())
     changes.put("CHANGELOG.md", spec)

@@ -79,7 +79,7 @@ def _unusable(path: Path, fault: str, line: int | None = None) -> Failure:
 
 
 def _faults(manifest: Manifest) -> Iterator[str]:
-    for key in ("package", "files"):
+    for key in ("package", "operations", "files"):
         if key not in manifest:
             yield f'lacks "{key}"'
     for key, is_valid in _KEYS.items():
@@ -139,7 +139,8 @@ _KEYS: dict[str, Test] = {
     "operations": _list_of(_OPERATION),
     "broken_refs": _list_of(_is_text),
     "types": _table_of(_is_name),
-    "shapes": lambda value: isinstance(value, dict),
-    "fields": lambda value: isinstance(value, dict),
+    "credentials": _table_of(_is_name),
+    "shapes": _table_of(_is_text),
+    "fields": _table_of(_table_of(_is_name)),
     "files": _table_of(_is_text),
 }
