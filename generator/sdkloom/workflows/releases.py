@@ -9,7 +9,7 @@ CHANGELOG = "CHANGELOG.md"
 
 _RELEASE = re.compile(rb"^#{1,2} +\[?v?\d|^## +(?!\W*unreleased)", re.M | re.I)
 _TITLE = re.compile(rb"\A\s*#{1,2} ")
-_UNDERLINED_TITLE = re.compile(rb"\A\s*.+\n=+\s*$", re.M)
+_UNDERLINED_TITLE = re.compile(rb"\A\s*.+\n=+\s*")
 
 
 def next_version(version: str, bump: str) -> str:
