@@ -138,6 +138,23 @@ def test_refusals_name_the_line_and_a_remedy(case):
     assert diagnostic.remedy
 
 
+@pytest.mark.parametrize(
+    ("text", "cause", "line"),
+    [
+        ("```yaml\na: 1\n```", "fence", 1),
+        ('// note\n{\n"a": 1}', "comment", 1),
+        ("a:\n\tb: 1", "tab", 2),
+        ("a:\xa01\nb: 2", "no-break", 1),
+        ("a:\n\xa0\xa0b: 2", "no-break", 2),
+        ("a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3", "conflict", 2),
+    ],
+)
+def test_common_slips_are_named(text, cause, line):
+    diagnostic = refusal(text)
+    assert cause in diagnostic.message
+    assert diagnostic.location.line == line
+
+
 def test_the_limits_themselves_are_allowed(monkeypatch):
     text = '{"a":' * 200 + "1" + "}" * 200
     assert parse(text, "a").data == parse(f"---\n{text}", "a").data

@@ -14,6 +14,15 @@ from sdkloom.sources.values import Parsed, collector_paused
 JSON_START = re.compile(r"\s*[{\[]")
 FLOW_YAML_START = re.compile(r"\s*[{\[][\s{\[]*[\w'#$]")
 TRAILING_COMMA = re.compile(r",\s*[}\]]")
+SLIPS = {
+    r"^ *(```|~~~)": ("a Markdown fence", "Remove it, or name the file .md."),
+    r"^\s*(//|/\*)": ("a comment that JSON does not have", "Remove it."),
+    r"^[ -]*\t+[^\t\"{}\[\]]": ("a tab in the indentation", "Indent with spaces."),
+    r"^[ -]*\xa0|:\xa0": ("a no-break space", "Replace it with a plain space."),
+    r"^(<{7}|={7}|>{7})": ("a merge conflict", "Resolve it."),
+    r"(?i)^\s*<(!doctype|html)": ("HTML", "Download the raw file, not its web page."),
+}
+"""What people and tools leave in a file, with the remedy for each."""
 
 
 def parse(
@@ -69,7 +78,7 @@ def from_json(text: str, file: str, first_line: int) -> Parsed:
         if FLOW_YAML_START.match(text) or (comma and comma.end() > error.pos):
             return from_yaml(text, file, first_line)
         is_cut = error.pos >= len(text.rstrip()) or "Unterminated" in error.msg
-        raise Failure(
+        raise slip(text, error.lineno - 1, file, first_line) or Failure(
             "unparsable",
             f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}",
             (
@@ -86,6 +95,10 @@ def from_yaml(text: str, file: str, first_line: int) -> Parsed:
 
     from sdkloom.sources.yaml_text import read_yaml
 
+    # Indented with these, YAML still parses, but as a flat list of odd keys.
+    at = text.find("\n\xa0") + 1
+    if at and (failure := slip(text, text.count("\n", 0, at), file, first_line)):
+        raise failure
     try:
         return read_yaml(text, file, first_line)
     except yaml.reader.ReaderError as error:
@@ -104,7 +117,21 @@ def from_yaml(text: str, file: str, first_line: int) -> Parsed:
             "and that the text is whole."
         )
     location = Location(file, first_line + line)
-    raise Failure("unparsable", f"not valid YAML: {problem}", remedy, location=location)
+    raise slip(text, line, file, first_line) or Failure(
+        "unparsable", f"not valid YAML: {problem}", remedy, location=location
+    )
+
+
+def slip(text: str, line: int, file: str, first_line: int) -> Failure | None:
+    """A common cause of a syntax error at `line`, there or just before."""
+    lines = text.split("\n", line + 1)[: line + 1]
+    for index in reversed(range(len(lines))[-3:]):
+        for pattern, (cause, remedy) in SLIPS.items():
+            if re.search(pattern, lines[index]):
+                location = Location(file, first_line + index)
+                message = f"not valid JSON or YAML: this line has {cause}"
+                return Failure("unparsable", message, remedy, location=location)
+    return None
 
 
 def spell_versions(data: dict[str, Any]) -> None:

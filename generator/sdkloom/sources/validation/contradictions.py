@@ -29,7 +29,9 @@ def contradictions(data: dict[str, Any]) -> Iterator[Diagnostic]:
             )
 
 
-def parts_of(data: dict[str, Any], schema: Any) -> Iterator[Any]:
+def parts_of(
+    data: dict[str, Any], schema: Any, keywords: tuple[str, ...] = COMBINERS
+) -> Iterator[Any]:
     """A schema and all that it is combined from; None for a broken reference."""
     seen, parts = set(), [schema]
     for part in parts:  # grows
@@ -38,7 +40,9 @@ def parts_of(data: dict[str, Any], schema: Any) -> Iterator[Any]:
             yield part
             if ref_of(part) is not None:
                 parts.append(follow(data, part)[0])
-            parts += [each for key in COMBINERS for each in list_at(part, key)]
+            for key in keywords:
+                single = mapping_at(part, key)
+                parts += [single] if single else list_at(part, key)
 
 
 def undefined_fields(

@@ -16,6 +16,7 @@ from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostic
 from sdkloom.sources import grammar
 from sdkloom.sources.bundle import UNRESOLVED
+from sdkloom.sources.validation.contradictions import COMBINERS, parts_of
 from sdkloom.sources.validation.messages import BRIEF, brief, shortened
 
 VALIDATORS: dict[str, Any] = {
@@ -145,7 +146,16 @@ class Run:
                 self.collect(name, errors, pointer)
             return iter(())
 
-        return type(check.__name__, (check,), {"__init__": start, "__call__": call})
+        methods = {"__init__": start, "__call__": call}
+        # The library's own search never ends on a cycle of `allOf`.
+        search = {"_collect_properties": self.property_names}
+        return type(check.__name__, (check,), methods | search)
+
+    def property_names(self, path: SchemaPath) -> set[str]:
+        pointer = self.place(path)[0]
+        schema = None if pointer is None else grammar.lookup(self.data, pointer)
+        parts = parts_of(self.data, schema, (*COMBINERS, "items", "not"))
+        return {key for part in parts for key in grammar.mapping_at(part, "properties")}
 
     def place(self, path: SchemaPath) -> tuple[str | None, bool]:
         """The library's paths run through references; a pointer does not."""
