@@ -84,6 +84,8 @@ class Api:
     webhooks: tuple[Operation, ...] = ()
     extensions: Mapping[str, Any] = field(default_factory=dict)
     broken_refs: tuple[str, ...] = ()
+    # The API before conventions filled anything in, which is what drift compares.
+    published: "Api | None" = None
 
     def resolve(self, node: Type) -> Type:
         while isinstance(node, Ref):
