@@ -167,12 +167,25 @@ def test_no_credential_is_stored():
         f'{{"api_key": "{secret}", "note": "use sk-{secret}",'
         f' "file": "https://a.example/f?token={secret}"}}\''
     )
-    url = f"'https://me:{secret}@api.test.example/v1/things?key={secret}'"
+    url = f"'https://me:{secret}@api.test.example/v1/things?api_key={secret}'"
     page = f"{START}{TABLE}| x | string | no | Send Bearer {secret} |\n"
     diagnostics = Diagnostics()
     document = draft(page + curl(options, url), diagnostics)
     assert secret not in json.dumps(document.data) + repr(diagnostics)
     assert request(only(document)) == "header:X-Team x api_key note file"
+
+
+def test_each_endpoint_keeps_the_credential_of_its_own_example():
+    page = "# A\n\n## One\n\nGET /a\n" + curl("-H 'X-Api-Key: k'", "'/a?key=color'")
+    page += "\n## Two\n\nGET /b\n" + curl("", "'/b?key=$API_KEY'")
+    document = draft(page)
+    one, two = operations(document).values()
+    assert (request(one), request(two)) == ("query:key", "")
+    assert (document.data["security"], two["security"]) == (
+        [{"apiKeyAuth": []}],
+        [{"key": []}],
+    )
+    validate(document.data)
 
 
 @pytest.mark.parametrize("host", ["your-host.example", "$HOST", "你的地址", "{host}"])

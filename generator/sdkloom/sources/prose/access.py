@@ -1,7 +1,8 @@
 """Where requests go and how they are authorised; and keeping credentials out."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from sdkloom.sources.prose.blocks import Block, Table, plain
@@ -37,10 +38,6 @@ _KEY_TEXT = re.compile(
 _HIDDEN = "REDACTED"
 
 
-def is_credential(name: str) -> bool:
-    return bool(_CREDENTIAL.search(name))
-
-
 def redacted(value: Any, name: str = "") -> Any:
     """`value` without anything that is named, or looks, like a credential."""
     if isinstance(value, dict):
@@ -48,7 +45,7 @@ def redacted(value: Any, name: str = "") -> Any:
     if isinstance(value, list):
         return [redacted(item, name) for item in value]
     if isinstance(value, str):
-        is_secret = is_credential(name) and (len(value) > 15 or len(name) > 5)
+        is_secret = _CREDENTIAL.search(name) and (len(value) > 15 or len(name) > 5)
         return _HIDDEN if is_secret else _KEY_TEXT.sub(_HIDDEN, value)
     return value
 
@@ -95,41 +92,46 @@ def _is_real(url: str) -> bool:
     return bool(is_host) and "{" not in url
 
 
-def security(drafts: Iterable[Draft], blocks: Sequence[Block]) -> dict[str, Any]:
-    """The schemes in the first example that has any, else those in the text."""
+def own_schemes(draft: Draft) -> dict[str, Any]:
+    """The schemes in the first of an operation's examples that has any."""
+    for _, call in draft.calls:
+        headers = {name: value for name, value in call.headers.items() if value}
+        if schemes := _schemes(headers, "header") | _schemes(call.query, "query"):
+            return schemes
+    return {}
+
+
+def page_schemes(drafts: Sequence[Draft], blocks: Sequence[Block]) -> dict[str, Any]:
+    """The schemes in an example, else in a table of parameters, else in the text."""
+    if shown := next(filter(None, map(own_schemes, drafts)), None):
+        return shown
     listed: dict[str, Any] = {}
-    for draft in drafts:
-        for _, call in draft.calls:
-            headers = {name: value for name, value in call.headers.items() if value}
-            if schemes := _schemes(headers, "header") | _schemes(call.query, "query"):
-                return schemes
-        for place in ("header", "query"):
-            fields = draft.roots[place].properties
-            said = {n: f.keywords.get("description", "") for n, f in fields.items()}
-            listed = listed or _schemes(said, place)
+    for draft, place in product(drafts, ("header", "query")):
+        fields = draft.roots[place].properties
+        said = {name: it.keywords.get("description", "") for name, it in fields.items()}
+        listed = listed or _schemes(said, place)
+    if listed and listed.get("apiKeyAuth", {}).get("name") != "Authorization":
+        return listed
     for text in (text for block in blocks for text in _texts(block)):
         if re.search(r"\bBearer\b|\bbearer (?:token|auth)|scheme: bearer", text, re.A):
             return _schemes({"Authorization": "Bearer"}, "header")
         headers = {
-            name: value
-            for name, value in _HEADER.findall(text)
-            if "-" in name or name == "Authorization"
+            n: v for n, v in _HEADER.findall(text) if not n.islower() or "-" in n
         }
         listed = listed or _schemes(headers, "header")
     return listed
 
 
-def is_scheme(name: str, place: str) -> bool:
-    """Whether a parameter carries the credential, and so is no argument."""
-    if place == "header":
-        return is_credential(name)
-    return place == "query" and is_credential(name) and name != "token"
+def _is_scheme(name: str, value: str) -> bool:
+    if name.lower() in ("key", "token", "password", "secret", "cookie"):
+        return bool(re.search(r"api.?(?:key|token|密钥)", value, re.I))
+    return bool(_CREDENTIAL.search(name))
 
 
 def _schemes(values: dict[str, str], place: str) -> dict[str, Any]:
     schemes: dict[str, Any] = {}
     for name, value in values.items():
-        if not is_scheme(name, place) or name.lower() == "cookie":
+        if not _is_scheme(name, value):
             continue
         kind = re.search(r"\b(bearer|basic)\b", value, re.I | re.A)
         if name.lower() == "authorization" and kind:

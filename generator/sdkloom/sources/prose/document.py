@@ -1,6 +1,7 @@
 """A page's drafts as one OpenAPI document, and what must be said about it."""
 
 import re
+from collections import defaultdict
 from typing import Any
 
 from sdkloom.diagnostics import Diagnostics, Location
@@ -21,31 +22,30 @@ def write_document(
 ) -> Document:
     drafts = list(survey.drafts.values())
     lines = {"": drafts[0].line}
-    data: dict[str, Any] = {"openapi": "3.1.0", "info": _info(survey)}
     servers = [access.server(draft, base) for draft in drafts]
-    if main := next(filter(None, servers), ""):
-        data["servers"] = [{"url": main}]
-    components: dict[str, Any] = {}
-    if schemes := access.security(drafts, survey.blocks):
-        data["security"] = [{name: [] for name in schemes}]
-        components["securitySchemes"] = schemes
-    if error := _error_shape(survey):
-        components["schemas"] = {"ErrorResponse": error.schema(ERROR_SCHEMA, lines)}
-    data["paths"] = {}
+    main = next(filter(None, servers), "")
+    usual = access.page_schemes(drafts, survey.blocks)
+    schemes, error = dict(usual), _error_shape(survey)
     says_events = bool(_EVENTS.search(page.text))
+    paths: dict[str, Any] = defaultdict(dict)
     for draft, server in zip(drafts, servers, strict=True):
+        own = access.own_schemes(draft) or usual
         writer = OperationWriter(draft, lines, _stream_type(draft, says_events))
-        operation = writer.write(has_error_schema=bool(error))
-        if draft.roots["stream"].properties and not writer.stream_type:
-            message = "The page lists a stream's fields but not how it is framed."
-            location = Location(page.address, draft.line)
-            diagnostics.warn("prose-stream-unread", message, _OVERLAY, None, location)
+        operation = writer.write(own, has_error_schema=bool(error))
         if server not in ("", main):
             operation["servers"] = [{"url": server}]
-        item = data["paths"].setdefault(draft.endpoint.path, {})
-        item[draft.endpoint.method.lower()] = operation
-    if components:
-        data["components"] = components
+        if own != usual:
+            operation["security"] = _requirement(own, schemes)
+        paths[draft.endpoint.path][draft.endpoint.method.lower()] = operation
+    schemas = {"ErrorResponse": error.schema(ERROR_SCHEMA, lines)} if error else {}
+    data = _filled(
+        openapi="3.1.0",
+        info=_info(survey),
+        servers=main and [{"url": main}],
+        security=usual and _requirement(usual, schemes),
+        paths=paths,
+        components=_filled(schemas=schemas, securitySchemes=schemes),
+    )
     _report(page, survey, bool(main), diagnostics)
 
     def locate(pointer: str) -> Location:
@@ -54,6 +54,19 @@ def write_document(
         return Location(page.address, lines[pointer])
 
     return Document(access.redacted(data), locate)
+
+
+def _filled(**members: Any) -> dict[str, Any]:
+    return {key: value for key, value in members.items() if value}
+
+
+def _requirement(own: dict[str, Any], schemes: dict[str, Any]) -> list[Any]:
+    """Adds `own` to `schemes`; a second key goes by its parameter's name."""
+    names = []
+    for name, scheme in own.items():
+        names.append(name if schemes.get(name, scheme) == scheme else scheme["name"])
+        schemes[names[-1]] = scheme
+    return [{name: [] for name in names}]
 
 
 def _info(survey: Survey) -> dict[str, str]:
@@ -92,6 +105,7 @@ def _report(
         diagnostics.warn(code, message, remedy, location=Location(page.address, line))
 
     drafts = list(survey.drafts.values())
+    says_events = bool(_EVENTS.search(page.text))
     names = [f"{each.endpoint.method} {each.endpoint.path}" for each in drafts]
     diagnostics.note(
         "prose-inferred",
@@ -113,6 +127,9 @@ def _report(
                 places = ", ".join(f"{t.where} (line {t.line})" for t in tables)
                 message = f"{name}: {count} table rows {problem}: {places}."
                 warn(code, message, tables[0].line)
+        if draft.roots["stream"].properties and not _stream_type(draft, says_events):
+            message = f"{name}: the page lists a stream's fields but not its framing."
+            warn("prose-stream-unread", message, draft.line)
         for field, shape in draft.roots["path"].properties.items():
             if field not in draft.endpoint.variables:
                 message = f"{name}: the path parameter {field} is not in the path."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from sdkloom.sources.prose.blocks import Block, Code, Heading, Table, Text, plain
 from sdkloom.sources.prose.calls import METHOD
@@ -46,6 +47,7 @@ class Endpoint:
         origin = match[0] if (match := _ORIGIN.match(url)) else ""
         path = url[len(origin) :].rstrip(".") or "/"
         path = _VARIABLE.sub(lambda name: f"{{{name[name.lastindex or 0]}}}", path)
+        path = re.sub(r"(\{[\w.-]++\})|[{}]", lambda m: m[1] or quote(m[0]), path)
         return cls(method.upper(), path, re.sub(r"//[^/]*@", "//", origin))
 
     @property

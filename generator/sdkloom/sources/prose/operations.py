@@ -6,13 +6,13 @@ from http.client import responses as reasons
 from typing import Any
 
 from sdkloom import pointers
-from sdkloom.sources.prose.access import is_scheme
 from sdkloom.sources.prose.calls import JSON, MULTIPART
 from sdkloom.sources.prose.draft import Draft
 from sdkloom.sources.prose.shapes import Shape
 
 ERROR_SCHEMA = "/components/schemas/ErrorResponse"
 _OWN_HEADERS = {"content-type", "content-length", "accept", "host", "user-agent"}
+_OWN_HEADERS |= {"authorization", "cookie"}
 _MOST_EXAMPLES = 12
 
 
@@ -24,14 +24,14 @@ class OperationWriter:
         endpoint = draft.endpoint
         self.pointer = pointers.join("/paths", endpoint.path, endpoint.method.lower())
 
-    def write(self, has_error_schema: bool) -> dict[str, Any]:
+    def write(self, schemes: dict[str, Any], has_error_schema: bool) -> dict[str, Any]:
         self.lines[self.pointer] = self.draft.line
         operation = {
             "summary": self.draft.title,
             "description": self.draft.summary,
             "x-sdkloom-inferred": True,
             "x-sdkloom-unread": self.unread(),
-            "parameters": self.parameters(),
+            "parameters": self.parameters(schemes),
             "requestBody": self.body(),
             "responses": self.success() | self.errors(has_error_schema),
         }
@@ -51,10 +51,14 @@ class OperationWriter:
             tables.append({"where": unread.where or "parameters", "rows": rows})
         return tables
 
-    def parameters(self) -> list[dict[str, Any]]:
+    def parameters(self, schemes: dict[str, Any]) -> list[dict[str, Any]]:
+        taken = {("header", name) for name in _OWN_HEADERS}
+        taken |= {(s["in"], s["name"].lower()) for s in schemes.values() if "in" in s}
         parameters: list[dict[str, Any]] = []
         for place in ("path", "query", "header"):
             for name, shape in self.fields(place).items():
+                if (place, name.lower()) in taken:
+                    continue
                 pointer = self.at("parameters", len(parameters))
                 self.lines[pointer] = shape.line
                 shape.types = shape.types or ["string"]
@@ -78,12 +82,7 @@ class OperationWriter:
                 if name.lower() not in known:
                     known.add(name.lower())
                     fields[name] = Shape(line)
-        return {
-            name: shape
-            for name, shape in fields.items()
-            if not is_scheme(name, place)
-            and not (place == "header" and name.lower() in _OWN_HEADERS)
-        }
+        return fields
 
     def body(self) -> dict[str, Any]:
         draft, root = self.draft, self.draft.roots["body"]
