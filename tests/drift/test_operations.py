@@ -14,6 +14,7 @@ from tests.drift.documents import (
     on_the_wire,
     operation,
     parsed,
+    ref,
     side,
     verdicts,
 )
@@ -258,16 +259,31 @@ def test_a_renamed_path_parameter_changes_only_the_sdk():
 
 
 def test_renames_by_the_user_change_only_the_sdk():
-    read = parsed(document(operation(reply=obj(id=STRING))))
+    read = parsed(document(operation(reply=ref("Thing")), {"Thing": obj(id=STRING)}))
     old = side(read)
-    (name,) = old.manifest["types"].values()
-    renames = Renames({"POST /things": "things.make"}, {name: "Made"})
+    renames = Renames({"POST /things": "things.make"}, {"Thing": "Made"})
     new = side(read, old.manifest, Provider("other", rename=renames))
     assert {(c.rule, c.scope, c.severity, c.new) for c in drift.compare(old, new)} == {
         ("call-renamed", "sdk", "breaking", "things.make"),
         ("class-renamed", "sdk", "breaking", "Made"),
         ("package-renamed", "sdk", "breaking", "other"),
     }
+
+
+def test_a_schema_that_nothing_uses_changes_only_the_sdk():
+    old, new = (document(schemas={"Spare": obj(a=kind)}) for kind in (STRING, INTEGER))
+    (found,) = changes(old, new)
+    assert (found.rule, found.scope) == ("unused-schema-changed", "sdk")
+    assert found.where == "Spare.a"
+
+
+def test_a_parent_that_is_only_merged_into_others_is_told_once():
+    def api(parent):
+        child = {"allOf": [ref("Parent"), obj(own=STRING)]}
+        return document(operation(ref("Child")), {"Parent": parent, "Child": child})
+
+    (found,) = changes(api(obj(a=STRING, b=STRING)), api(obj(a=STRING)))
+    assert (found.rule, found.where) == ("request-property-removed", "request.b")
 
 
 def test_a_helper_that_goes_is_breaking():

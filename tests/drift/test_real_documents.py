@@ -13,7 +13,9 @@ pytestmark = needs_shared
 
 QUICK_BYTES = 60_000
 # Pairs that are judged otherwise on purpose, each with its reason.
-DISAGREEMENTS: dict[str, str] = {}
+DISAGREEMENTS = {
+    "request-property-became-required-3": "`required` has no effect on an array",
+}
 
 
 def test_verdicts_agree_with_the_published_pairs():

@@ -1,6 +1,6 @@
 """Every change between two versions of an API, each told once."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from sdkloom.drift import operations, surface
 from sdkloom.drift.change import Change, Side, worst_first
@@ -14,30 +14,44 @@ from sdkloom.drift.walk import Root, Traced, walk
 
 def compare(old: Side, new: Side) -> list[Change]:
     """The changes from `old` to `new`, worst first."""
-    sides = Shapes(old.api), Shapes(new.api)
-    schemas, identical = Schemas(*sides), Identical(old.api, new.api)
+    before, after = map(operations.as_published, (old.api, new.api))
+    sides = Shapes(before), Shapes(after)
+    schemas, identical = Schemas(*sides), Identical(before, after)
 
     def expand(pair: Pair) -> Step | None:
         return None if identical(pair.old, pair.new) else schemas.step(pair)
 
-    matching = operations.match_operations(old.api.operations, new.api.operations)
+    matching = operations.match_operations(before.operations, after.operations)
     roots = [
         *operations.roots(matching, sides),
         *surface.roots(matching, old.manifest, new.manifest),
     ]
     roots.sort(key=lambda root: root.operation or "")
+    found = list(walk(roots, expand))
+    changed = identical.changed & old.api.types.keys() & new.api.types.keys()
+    unused = [surface.unused_schemas(changed, before, after)]
+    told = {each.finding.origin for each in found}
+    alone = (each for each in walk(unused, expand) if each.finding.origin not in told)
     calls = {
         key: entry["call"]
         for side in (old, new)
         for key, entry in surface.entries(side.manifest).items()
     }
+    changes = [_change(group, roots, calls, new) for group in _by_cause(found)]
+    changes += (
+        surface.as_unused(_change(group, unused, calls, new))
+        for group in _by_cause(alone)
+    )
+    return worst_first(surface.without_echoes(changes))
+
+
+def _by_cause(found: Iterable[Traced]) -> Iterable[list[Traced]]:
     causes: dict[Hashable, list[Traced]] = {}
-    for traced in walk(roots, expand):
+    for traced in found:
         each = traced.finding
         cause = (each.rule, each.message, each.old, each.new, each.origin)
         causes.setdefault(cause, []).append(traced)
-    changes = [_change(group, roots, calls, new) for group in causes.values()]
-    return worst_first(surface.without_echoes(changes))
+    return causes.values()
 
 
 def _change(

@@ -21,11 +21,11 @@ class Identical:
             reached = users.pop(pending.pop(), [])
             changed.update(reached)
             pending += reached
-        self._changed = changed
+        self.changed = changed
 
     def __call__(self, old: ir.Type, new: ir.Type) -> bool:
         refs = _refs_if_alike(old, new)
-        return refs is not None and self._changed.isdisjoint(refs)
+        return refs is not None and self.changed.isdisjoint(refs)
 
 
 def _refs_if_alike(old: ir.Type, new: ir.Type) -> list[str] | None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from sdkloom import ir
@@ -10,12 +11,26 @@ from sdkloom.drift import access, messages, models, remarks
 from sdkloom.drift.matching import Matching
 from sdkloom.drift.messages import Sides
 from sdkloom.drift.notes import Channel, Notes, Step
+from sdkloom.drift.shapes import Shapes
 from sdkloom.drift.values import listing
 from sdkloom.drift.walk import Root
 
 PLACEHOLDER = re.compile(r"\{([^}]*)\}")
 UNREAD_EXTENSION = "x-sdkloom-unread"
 SENT, RECEIVED = Channel("request"), Channel("response")
+
+
+def as_published(api: ir.Api) -> ir.Api:
+    """The selected operations with the document's own types: what a convention fills
+    in on both sides would hide upstream's changes to it."""
+    if api.published is None:
+        return api
+    own = {each.key: each for each in api.published.operations}
+    operations = tuple(
+        replace(own[each.key], servers=each.servers, stream=each.stream)
+        for each in api.operations
+    )
+    return replace(api, operations=operations, types=api.published.types)
 
 
 def match_operations(
@@ -53,7 +68,7 @@ def roots(matching: Matching[ir.Operation], sides: Sides) -> Iterator[Root]:
         else:
             remarks.compare_label("Path", was.path, now.path, notes)
         access.compare_security(was, now, (old, new), notes)
-        _compare_streams(was, now, notes.within(".stream", notes.at, RECEIVED))
+        _compare_streams(was, now, sides, notes.within(".stream", notes.at, RECEIVED))
         yield Root(now.key, notes.step)
     yield from _came_and_went(matching, "operation", sides)
     hooks = match_operations(old.webhooks, new.webhooks)
@@ -116,32 +131,29 @@ def _compare(
     messages.compare_responses(old, new, sides, replies)
 
 
-def _compare_streams(old: ir.Operation, new: ir.Operation, notes: Notes) -> None:
+def _compare_streams(
+    old: ir.Operation, new: ir.Operation, sides: Sides, notes: Notes
+) -> None:
+    """What a stream's media type declares is told with the replies."""
     was, now = old.stream, new.stream
+    declared = _declares_stream(old), _declares_stream(new)
     if was and now:
         if _framing(was) != _framing(now):
             message = "The stream is started, framed or ended differently"
             notes.tell("stream-changed", message, _framing(was), _framing(now))
-        notes.follow(was.item, now.item)
-        _compare_events(was, now, notes)
-    elif _declares_stream(old) == _declares_stream(new):
-        # Otherwise the media type that came or went has told it.
+        if _is_published(was.item, sides[0]) and _is_published(now.item, sides[1]):
+            notes.follow(was.item, now.item)
+    elif declared[0] == declared[1]:
         if was:
             notes.tell("stream-removed", "No longer streams", old=_framing(was))
         elif now:
             notes.tell("stream-added", "Can now stream", new=_framing(now))
 
 
-def _compare_events(old: ir.Stream, new: ir.Stream, notes: Notes) -> None:
-    for name in sorted({*old.events, *new.events}):
-        was, now = old.events.get(name), new.events.get(name)
-        there = notes.within(f"[{name}]", now.meta.pointer if now else notes.at)
-        if was and now:
-            there.follow(was, now)
-        elif now:
-            there.tell("stream-event-added", f"New event: {name}", new=name)
-        else:
-            there.tell("stream-event-removed", f"Event {name} removed", old=name)
+def _is_published(item: ir.Type, shapes: Shapes) -> bool:
+    """Whether events are a schema of the document, which no reply may refer to."""
+    target = shapes.api.types.get(item.name) if isinstance(item, ir.Ref) else None
+    return bool(target and target.meta.pointer)
 
 
 def _declares_stream(operation: ir.Operation) -> bool:

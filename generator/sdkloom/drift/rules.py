@@ -93,8 +93,6 @@ WIRE: dict[str, Severity] = {
     "stream-added": "compatible",
     "stream-removed": "breaking",
     "stream-changed": "breaking",
-    "stream-event-added": "risky",
-    "stream-event-removed": "compatible",
     "server-changed": "breaking",
     "server-added": "compatible",
     "server-removed": "risky",
@@ -120,6 +118,7 @@ SDK: dict[str, Severity] = {
     "class-added": "compatible",
     "class-renamed": "breaking",
     "class-removed": "breaking",
+    "unused-schema-changed": "compatible",
     "default-server-changed": "breaking",
 }
 

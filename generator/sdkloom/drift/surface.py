@@ -1,13 +1,15 @@
 """Changes to the Python surface, read from the two manifests."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Set
+from dataclasses import replace
 from typing import Any
 
 from sdkloom import ir
 from sdkloom.drift.change import Change
 from sdkloom.drift.matching import Matching
 from sdkloom.drift.notes import Notes, Step
-from sdkloom.drift.operations import SENT, match_parameters
+from sdkloom.drift.operations import RECEIVED, SENT, match_parameters
+from sdkloom.drift.rules import SDK
 from sdkloom.drift.values import listing
 from sdkloom.drift.walk import Root
 
@@ -34,8 +36,37 @@ def roots(matching: Matching[ir.Operation], old: Entry, new: Entry) -> Iterator[
     packages = old.get("package"), new.get("package")
     if all(packages) and packages[0] != packages[1]:
         notes.tell("package-renamed", "Package renamed", *packages)
+    had, has = (set(each.get("credentials", {}).values()) for each in (old, new))
+    if gone := listing(had - has):
+        notes.tell("argument-removed", f"The client no longer takes {gone}", old=gone)
     _compare_classes(old.get("types", {}), new.get("types", {}), notes)
     yield Root(None, notes.step)
+
+
+def unused_schemas(names: Set[str], old: ir.Api, new: ir.Api) -> Root:
+    """Those of `names` that no operation leads to, though the SDK has their classes."""
+    notes = Notes(Step(), RECEIVED, "")
+    used = _in_use(old) | _in_use(new) if names else set()
+    for name in sorted(names & old.types.keys() & new.types.keys() - used):
+        notes.within(f".{name}").follow(old.types[name], new.types[name])
+    return Root(None, notes.step)
+
+
+def _in_use(api: ir.Api) -> set[str]:
+    operations = (*api.operations, *api.webhooks)
+    entries = [
+        t
+        for o in operations
+        for t in (*o.request_types(), *replace(o, stream=None).reply_types())
+    ]
+    return {each.name for each in api.reachable(entries) if isinstance(each, ir.Ref)}
+
+
+def as_unused(change: Change) -> Change:
+    if change.severity == "docs":
+        return replace(change, scope="sdk")
+    rule = "unused-schema-changed"
+    return replace(change, rule=rule, severity=SDK[rule], scope="sdk")
 
 
 def without_echoes(changes: list[Change]) -> list[Change]:
