@@ -169,3 +169,17 @@ def test_versions(bump, version):
 )
 def test_an_entry_joins_whatever_the_changelog_holds(kept, result):
     assert with_entry(kept, "## 2\n") == result
+
+
+def test_a_change_to_what_the_overlay_removes_breaks_nothing(sdkloom, acme):
+    def with_staff(*fields):
+        upstream = pets()
+        upstream["paths"]["/v1/staff"] = pets(*fields)["paths"]["/v1/pets"]
+        return upstream
+
+    save(OVERLAY, overlay({"target": "$.paths['/v1/staff']", "remove": True}))
+    save("acme.json", with_staff("age", "role"))
+    sdkloom("update").ok()
+    save("acme.json", with_staff("role"))
+    (change,) = sdkloom("check --upstream --format json").json["changes"]
+    assert (change["where"], change["severity"]) == ("request.age", "compatible")

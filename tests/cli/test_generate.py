@@ -174,3 +174,9 @@ def test_no_mishap_gives_a_traceback(sdkloom, monkeypatch, tmp_path, error, code
     monkeypatch.setattr("os.makedirs", fail)
     assert sdkloom("add acme api.json").code == code
     assert list(tree(tmp_path)) == ["api.json"]
+
+
+def test_a_fault_in_the_settings_says_whose_they_are(sdkloom, acme):
+    with Path("specs/acme/provider.toml").open("a") as file:
+        file.write('[select]\ntags = ["absent"]\n')
+    assert sdkloom("generate").err.startswith("specs/acme")

@@ -9,6 +9,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -57,20 +58,22 @@ def execute(arguments: Sequence[str] | None = None) -> int:
     """Run one command and give its exit code."""
     try:
         return int(sdkloom.main(arguments, "sdkloom", standalone_mode=False) or 0)
-    except click.ClickException as error:
-        error.show()
-        return 2
     except click.Abort:
         return INTERRUPTED
-    except OSError as error:
-        click.echo(f"error: {error}", err=True)
+    except (click.ClickException, OSError) as error:
+        with suppress(OSError):
+            if isinstance(error, OSError):
+                click.echo(f"error: {error}", err=True)
+            else:
+                error.show()
         return 2
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # A command builds millions of objects and frees none until it ends.
+    # A command builds millions of objects and frees none until it ends. One that
+    # keeps running turns the collector on again.
     gc.disable()
     code = execute()
     gc.freeze()

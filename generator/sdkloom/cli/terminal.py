@@ -116,5 +116,5 @@ def _bar() -> Iterator[Progress]:
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True
     ) as bar:
-        task = bar.add_task("")
+        task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -66,10 +66,10 @@ def _watch(generate: Callable[[], int], paths: Sequence[Path], output: Path) -> 
         yield_on_timeout=True,
         ignore_permission_denied=True,
     )
+    gc.enable()
     with suppress(KeyboardInterrupt):
         for count, changes in enumerate(batches):
             if changes or count == 0:
                 generate()
-                gc.collect()
                 terminal.tell("Watching for changes. Press Ctrl-C to stop.")
     return 0

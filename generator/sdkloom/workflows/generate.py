@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sdkloom import output, pipeline
@@ -63,13 +63,24 @@ def generate_from_sources(
 
 
 def generate_provider(folder: ProviderFolder, run: Run) -> Prepared:
-    with writing([folder.sdk, folder.specs], run):
+    with writing([folder.sdk, folder.specs], run), _placed(folder.specs):
         provider = folder.settings()
         document = run.correct(folder.read_snapshot(provider, run), folder.overlay)
         previous = output.read_manifest(folder.sdk)
         prepared = prepare(document, provider, folder.sdk, previous, run)
         output.commit(prepared.changes)
     return prepared
+
+
+@contextmanager
+def _placed(folder: Path) -> Iterator[None]:
+    """Among several providers, a failure with no place must still say whose it is."""
+    try:
+        yield
+    except Failure as failure:
+        location = failure.diagnostic.location or Location(str(folder))
+        failure.diagnostic = replace(failure.diagnostic, location=location)
+        raise
 
 
 def require_package_name(package: str) -> None:
