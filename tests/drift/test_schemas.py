@@ -230,6 +230,18 @@ def test_a_schema_may_move_in_or_out_of_components():
     assert [each for each in found if each.scope == "wire"] == []
 
 
+def test_inlining_a_named_scalar_removes_no_class():
+    assert changes(received(ref("Id"), {"Id": STRING}), received(STRING)) == []
+
+
+def test_the_tighter_of_two_limits_counts():
+    def api(limit):
+        return sent({**ref("A"), "maxLength": 9}, {"A": {**STRING, "maxLength": limit}})
+
+    assert verdicts(api(5), api(3)) == ["request-constraint-narrowed breaking"]
+    assert verdicts(api(20), api(10)) == []
+
+
 def test_one_way_fields_count_only_where_they_travel():
     def api(id_type, secret_type):
         thing = obj(

@@ -82,8 +82,13 @@ def _compare_schemes(
         there.tell("token-url-changed", message, listing(was), listing(now) or None)
     elif now - was:
         there.tell("security-relaxed", "New token URL", new=listing(now - was))
-    texts = (" ".join(sorted({s.description for s in side})) for side in (olds, news))
-    remarks.compare_text("Description", next(texts), next(texts), there)
+    remarks.compare_text("Description", _wording(olds), _wording(news), there)
+
+
+def _wording(schemes: list[ir.Scheme]) -> str:
+    """A scheme that was made from a header has the words of any one operation."""
+    declared = (each for each in schemes if "/securitySchemes/" in each.pointer)
+    return " ".join(sorted({each.description for each in declared}))
 
 
 def _on_the_wire(scheme: ir.Scheme) -> str:

@@ -24,7 +24,7 @@ def compare(old: Side, new: Side) -> list[Change]:
     matching = operations.match_operations(before.operations, after.operations)
     roots = [
         *operations.roots(matching, sides),
-        *surface.roots(matching, old.manifest, new.manifest),
+        *surface.roots(matching, old, new),
     ]
     roots.sort(key=lambda root: root.operation or "")
     found = list(walk(roots, expand))

@@ -1,13 +1,14 @@
 """A type as the flat list of what it may be, however the document spelled it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 from sdkloom import ir
 from sdkloom.drift.quoting import shorten
 from sdkloom.drift.values import LONGEST, canonical, show
+from sdkloom.normalize.annotations import overlaid
 
 FAMILIES = {"integer": "number", "binary": "string"}
 SHAPES = {ir.AnyValue: "any", ir.Array: "array", ir.Object: "object"}
@@ -52,8 +53,9 @@ class Member:
         return next((each.pointer for each in reversed(self.metas) if each.pointer), "")
 
     @property
-    def constraints(self) -> dict[str, Any]:
-        return {k: v for m in reversed(self.metas) for k, v in m.constraints.items()}
+    def constraints(self) -> Mapping[str, Any]:
+        limiting = [each for each in reversed(self.metas) if each.constraints]
+        return reduce(overlaid, limiting).constraints if limiting else {}
 
     def __str__(self) -> str:
         node = self.node

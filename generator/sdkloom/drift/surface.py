@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sdkloom import ir
-from sdkloom.drift.change import Change
+from sdkloom.drift.change import Change, Side
 from sdkloom.drift.matching import Matching
 from sdkloom.drift.notes import Notes, Step
 from sdkloom.drift.operations import RECEIVED, SENT, match_parameters
@@ -21,7 +21,10 @@ def entries(manifest: Entry) -> dict[str, Entry]:
     return {f"{each['method']} {each['path']}": each for each in listed}
 
 
-def roots(matching: Matching[ir.Operation], old: Entry, new: Entry) -> Iterator[Root]:
+def roots(
+    matching: Matching[ir.Operation], old_side: Side, new_side: Side
+) -> Iterator[Root]:
+    old, new = old_side.manifest, new_side.manifest
     before, after = entries(old), entries(new)
     for was, now in matching.pairs:
         if was.key in before and now.key in after:
@@ -39,7 +42,7 @@ def roots(matching: Matching[ir.Operation], old: Entry, new: Entry) -> Iterator[
     had, has = (set(each.get("credentials", {}).values()) for each in (old, new))
     if gone := listing(had - has):
         notes.tell("argument-removed", f"The client no longer takes {gone}", old=gone)
-    _compare_classes(old.get("types", {}), new.get("types", {}), notes)
+    _compare_classes(_classes(old_side), _classes(new_side), notes)
     yield Root(None, notes.step)
 
 
@@ -118,6 +121,17 @@ def _compare_arguments(
             notes.tell("argument-renamed", f"Argument {was} is now {now}", was, now)
     if gone := listing(each["name"] for each in matching.removed):
         notes.tell("argument-removed", f"Arguments no longer taken: {gone}", old=gone)
+
+
+def _classes(side: Side) -> dict[str, str]:
+    """The manifest also holds a name for each named scalar, which has no class."""
+    return {
+        key: name
+        for key, name in side.manifest.get("types", {}).items()
+        if (node := side.api.types.get(key)) is None
+        or isinstance(node, ir.Enum)
+        or ir.children(node)
+    }
 
 
 def _compare_classes(
