@@ -43,6 +43,14 @@ def test_structure_names_the_cause_within_alternatives(version):
     assert found(data) == [("error", "invalid-structure", at)]
 
 
+def test_every_faulty_keyword_of_a_schema_is_reported():
+    fields = {name: {"exclusiveMinimum": True} for name in "ab"}
+    assert found(with_schemas("3.1.0", Pet={"properties": fields})) == [
+        ("error", "invalid-schema", f"{PET}/properties/{name}/exclusiveMinimum")
+        for name in "ab"
+    ]
+
+
 def test_a_misspelt_type_gets_a_suggestion():
     (fault,) = check(with_schemas(Pet={"properties": {"a": {"type": "strnig"}}}))
     assert fault.pointer == f"{PET}/properties/a/type"

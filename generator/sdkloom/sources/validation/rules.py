@@ -17,7 +17,8 @@ from sdkloom.diagnostics import Diagnostic
 from sdkloom.sources import grammar
 from sdkloom.sources.bundle import UNRESOLVED
 from sdkloom.sources.validation.contradictions import COMBINERS, parts_of
-from sdkloom.sources.validation.messages import BRIEF, brief, shortened
+from sdkloom.sources.validation.messages import BRIEF, brief, causes, explain, shortened
+from sdkloom.sources.validation.screening import metaschema_of, references_if_sound
 
 VALIDATORS: dict[str, Any] = {
     "2.0": library.OpenAPIV2SpecValidator,
@@ -141,7 +142,9 @@ class Run:
             pointer, is_reference = self.place(path)
             if name == "schema" and is_reference:
                 self.queue(pointer)
-            elif pointer is not None:
+            elif pointer is not None and not (
+                name == "schema" and self.passes(pointer)
+            ):
                 errors = check.__call__(instance, *arguments, **options)
                 self.collect(name, errors, pointer)
             return iter(())
@@ -170,6 +173,13 @@ class Run:
                 return None, True
         return pointer, is_reference
 
+    def passes(self, pointer: str) -> bool:
+        found = references_if_sound(self.data, grammar.lookup(self.data, pointer))
+        for reference in found or []:
+            value, target = grammar.follow(self.data, reference)
+            self.queue(None if value is None else target)
+        return found is not None
+
     def queue(self, pointer: str | None) -> None:
         if pointer is not None and pointer not in self.queued:
             self.queued.add(pointer)
@@ -177,15 +187,34 @@ class Run:
 
     def collect(self, name: str, errors: Iterator[Any], pointer: str) -> None:
         try:
-            for error in errors:
-                self.faults.append(as_diagnostic(name, error, pointer))
-                if name == "default":
-                    break
+            found = [as_diagnostic(name, error, pointer) for error in errors]
         except Exception as error:  # on a malformed document it may raise anything
             message = f"this part could not be checked ({type(error).__name__})"
             remedy = "Look for an unusual `$ref`, pattern or value here."
             unchecked = Diagnostic("unchecked", "warning", message, remedy, pointer)
             self.unchecked.append(unchecked)
+            return
+        if name == "default":
+            found = sorted(found, key=str)[:1]
+        elif name == "schema" and any(f.code == OTHER_RULE[0] for f in found):
+            found = self.keyword_faults(pointer) or found
+        self.faults += found
+
+    def keyword_faults(self, pointer: str) -> list[Diagnostic]:
+        """All of them; the library gives one, and not always the same one."""
+        errors = metaschema_of(self.data).iter_errors(
+            grammar.lookup(self.data, pointer)
+        )
+        return [
+            Diagnostic(
+                OTHER_RULE[0],
+                "error",
+                *explain(cause),
+                pointers.join(pointer, *cause.instance_path),
+            )
+            for error in errors
+            for cause in causes(error)
+        ]
 
 
 def as_diagnostic(check: str, error: Any, pointer: str) -> Diagnostic:
