@@ -135,7 +135,10 @@ class _Table:
     def text(self, key: str) -> str | None:
         value = self.values.get(key)
         if value is not None and not _is_text(value):
-            remedy = f'Write "{key}" = "...", with quotes around a key that has a dot.'
+            is_dotted = isinstance(value, dict)
+            remedy = (
+                "Quote a key that has a dot." if is_dotted else 'Write it as "...".'
+            )
             raise self.failure(key, "must be text that is not empty", remedy)
         return value
 

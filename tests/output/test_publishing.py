@@ -228,3 +228,9 @@ def test_the_manifest_has_a_line_for_each_file_in_a_fixed_order(sdk, tmp_path):
     text = (sdk / "sdkloom.json").read_text()
     assert text == (tmp_path / "reversed/sdkloom.json").read_text()
     assert [line.split('"')[1] for line in text.splitlines()[5:8]] == sorted(FIRST)
+
+
+def test_a_reformatted_manifest_is_not_out_of_date(sdk):
+    manifest = json.loads((sdk / "sdkloom.json").read_text())
+    (sdk / "sdkloom.json").write_text(json.dumps(manifest, indent=4, sort_keys=True))
+    assert differences(sdk, FIRST) == []

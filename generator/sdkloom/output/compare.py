@@ -1,5 +1,6 @@
 """How a folder differs from what would be generated into it."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,7 +65,7 @@ def compare(
                 Difference(path, _kind(found, listed.get(path)), found, data)
             )
     text = dump({**manifest, "files": digests})
-    if previous is None or text != dump(previous):
+    if previous is None or json.loads(text) != previous:
         kind: Kind = "stale" if previous else "missing"
         differences.append(
             Difference(MANIFEST, kind, folder.state(MANIFEST), encode(text))
