@@ -10,6 +10,8 @@ from sdkloom.plan.planner import plan
 from sdkloom.plan.words import is_package_name, snake
 from sdkloom.provider import Provider
 from sdkloom.render import render
+from sdkloom.render.docs.examples import Examples
+from sdkloom.render.docs.guide import first_call
 from sdkloom.sources.document import Document
 from sdkloom.sources.validation import check_structure
 
@@ -30,7 +32,9 @@ class Build:
 def read_api(
     document: Document, provider: Provider, diagnostics: Diagnostics
 ) -> ir.Api:
-    return conventions.apply(normalize(document, diagnostics), provider, diagnostics)
+    published = normalize(document, diagnostics)
+    api = conventions.apply(published, provider, diagnostics)
+    return replace(api, published=published)
 
 
 def describe(api: ir.Api, provider: Provider, previous: Manifest | None) -> Manifest:
@@ -50,7 +54,9 @@ def build(
     check_structure(document, diagnostics)
     memory = recall(previous)
     sdk = plan(api, provider, replace(memory, version=version or memory.version))
-    return Build(api, render(sdk, provider.templates), record(sdk), "")
+    return Build(
+        api, render(sdk, provider.templates), record(sdk), first_call(Examples(sdk))
+    )
 
 
 def default_package(document: Document) -> str:

@@ -92,14 +92,14 @@ class Api:
             node = self.types[node.name]
         return node
 
-    def alternatives(self, node: Type) -> list[Type]:
-        """What `node` may be other than null, through refs and nested unions."""
+    def members(self, node: Type) -> list[Type]:
+        """What `node` may be, through refs and nested unions."""
         found: list[Type] = []
         seen: set[Type] = set()
         pending = [node]
         while pending:
             each = self.resolve(pending.pop())
-            if each in seen or is_null(each):
+            if each in seen:
                 continue
             seen.add(each)
             if isinstance(each, Union):
@@ -107,6 +107,13 @@ class Api:
             else:
                 found.append(each)
         return found
+
+    def alternatives(self, node: Type) -> list[Type]:
+        """What `node` may be other than null."""
+        return [each for each in self.members(node) if not is_null(each)]
+
+    def is_nullable(self, node: Type) -> bool:
+        return any(map(is_null, self.members(node)))
 
     def sole(self, node: Type) -> Type:
         """`node` resolved and without its null, unless it is a real choice."""

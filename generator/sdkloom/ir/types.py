@@ -39,6 +39,7 @@ class Meta:
 
 NO_META = Meta()
 
+Direction = Literal["request", "reply"]
 ScalarKind = Literal["string", "integer", "number", "boolean", "null", "binary"]
 
 
@@ -96,6 +97,12 @@ class Object:
 
     def field(self, name: str) -> Field | None:
         return next((each for each in self.fields if each.name == name), None)
+
+    def travelling(self, direction: Direction) -> list[Field]:
+        """The fields less those that only go the other way."""
+        if direction == "request":
+            return [each for each in self.fields if not each.type.meta.read_only]
+        return [each for each in self.fields if not each.type.meta.write_only]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

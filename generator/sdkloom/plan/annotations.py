@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sdkloom import ir
-from sdkloom.plan.directions import Direction
 from sdkloom.plan.source import call, literal
 from sdkloom.plan.tags import tags_of
 from sdkloom.plan.type_names import TypeNames
@@ -32,7 +31,7 @@ def union(members: Iterable[str]) -> str:
 class Annotator:
     api: ir.Api
     names: TypeNames
-    direction: Direction
+    direction: ir.Direction
     _members: dict[ir.Type, list[str]] = field(default_factory=dict)
 
     def __call__(self, node: ir.Type, *more: str) -> str:
@@ -90,7 +89,8 @@ class Annotator:
     def _array(self, node: ir.Array) -> str:
         limits, size = node.meta.constraints, len(node.prefix)
         closed = isinstance(node.items, ir.Never) or limits.get("maxItems") == size
-        if size and closed and limits.get("minItems", size) == size:
+        exact = closed and limits.get("minItems", size) == size
+        if size and exact and self.direction == "reply":
             return f"tuple[{', '.join(map(self, node.prefix))}]"
         inside = node.prefix if size and closed else (*node.prefix, node.items)
         return self.array_of([name for each in inside for name in self.members(each)])
@@ -127,10 +127,7 @@ class Annotator:
             if each not in inner:
                 inner.add(each)
                 pending += each.members if isinstance(each, ir.Union) else ()
-        if node not in inner:
-            return list(node.members)
-        nulls = [ir.NULL] if any(map(ir.is_null, inner)) else []
-        return [*self.api.alternatives(node), *nulls]
+        return self.api.members(node) if node in inner else list(node.members)
 
 
 def _enum(node: ir.Enum) -> list[str]:

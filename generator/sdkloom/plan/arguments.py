@@ -7,7 +7,6 @@ from sdkloom import ir
 from sdkloom.plan import bodies
 from sdkloom.plan.annotations import Annotator, union
 from sdkloom.plan.claims import settle
-from sdkloom.plan.directions import travelling
 from sdkloom.plan.members import is_member_name, is_respelled, wishes_for
 from sdkloom.plan.routes import placeholders
 from sdkloom.plan.sdk import Argument
@@ -20,6 +19,7 @@ _RESERVED = frozenset({"self", "locals"})
 _EVERY_METHOD = ("extra_headers", "extra_query", "extra_body", "timeout")
 _WAITING = ("deadline", "poll_interval", "on_progress")
 _PRECEDENCE = ("path", "body", "query", "querystring", "header", "cookie")
+_FLAG_VALUES = ("Literal[False]", "Literal[True]")
 _WHOLE_BODIES = {"binary": "FileInput", "text": "str"}
 
 
@@ -38,9 +38,7 @@ def choices_for(
     contents = bodies.sendable(api, operation)
     variants = [each for c in contents for each in bodies.variants(api, c)]
     slots: list[Slot] = [(each.place, each.name) for each in operation.parameters]
-    slots += [
-        ("body", f.name) for each in variants for f in travelling(each, "request")
-    ]
+    slots += [("body", f.name) for each in variants for f in each.travelling("request")]
     slots += [("body", None)] if contents and not variants else []
     names = _names(slots, operation, remembered)
 
@@ -60,9 +58,8 @@ def choices_for(
         return [choice([_whole(operation.body, names["body", None], annotate)])]
     spread = [_fields(each, operation, names, annotate) for each in variants]
     found = list(map(choice, spread, variants))
-    body = api.resolve(contents[0].type)
-    if isinstance(body, ir.Union) and body.keyed_by:
-        found.append(choice(_shared(spread, body.keyed_by)))
+    if key := bodies.keyed_by(api, operation):
+        found.append(choice(_shared(spread, key)))
     if not operation.body.required and all(
         any(each.required for each in fields) for fields in spread
     ):
@@ -77,15 +74,22 @@ def widest(lists: list[tuple[Argument, ...]]) -> tuple[Argument, ...]:
         uses.setdefault(argument.name, []).append(argument)
     merged = []
     for same in uses.values():
-        annotations = {each.annotation for each in same}
         merged.append(
             replace(
                 same[0],
-                annotation=same[0].annotation if len(annotations) == 1 else "Any",
+                annotation=_any_of(same),
                 required=len(same) == len(lists) and all(a.required for a in same),
             )
         )
     return tuple(sorted(merged, key=lambda a: (a.place != "path", not a.required)))
+
+
+def _any_of(arguments: list[Argument]) -> str:
+    annotations = dict.fromkeys(each.annotation for each in arguments)
+    members = dict.fromkeys(m for each in annotations for m in split(each, " | "))
+    if "bool" in members:
+        return union(each for each in members if each not in _FLAG_VALUES)
+    return union(members)
 
 
 def _names(
@@ -146,7 +150,7 @@ def _fields(
             each.name,
             each.type,
         )
-        for each in travelling(variant, "request")
+        for each in variant.travelling("request")
     ]
 
 
@@ -172,8 +176,6 @@ def _shared(variants: list[list[Argument]], key: str) -> list[Argument]:
         if first.wire == key:
             shared.append(replace(first, annotation="str", node=ir.STRING))
         elif len(same) == len(variants):
-            members = (m for each in same for m in split(each.annotation, " | "))
-            annotation = union(members)
             required = all(each.required for each in same)
-            shared.append(replace(first, annotation=annotation, required=required))
+            shared.append(replace(first, annotation=_any_of(same), required=required))
     return shared

@@ -30,6 +30,12 @@ def variants(api: ir.Api, content: ir.Content) -> list[ir.Object]:
     return objects if len(objects) == len(choices) else []
 
 
+def keyed_by(api: ir.Api, operation: ir.Operation) -> str | None:
+    """The field that picks one of a merged operation's bodies."""
+    body = api.resolve(operation.body.contents[0].type) if operation.body else None
+    return body.keyed_by if isinstance(body, ir.Union) else None
+
+
 def file_fields(api: ir.Api, content: ir.Content) -> list[str]:
     fields = (each for variant in variants(api, content) for each in variant.fields)
     return list({each.name: None for each in fields if _holds_file(api, each.type)})

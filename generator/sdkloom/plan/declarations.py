@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from sdkloom import ir
 from sdkloom.plan.annotations import Annotator, union
 from sdkloom.plan.claims import settle
-from sdkloom.plan.directions import travelling
 from sdkloom.plan.members import is_member_name, is_respelled, wishes_for
 from sdkloom.plan.sdk import (
     Alias,
@@ -73,7 +72,7 @@ def field_names(modules: Mapping[str, list[Declaration]]) -> FieldNames:
 def _model(
     name: str, node: ir.Object, annotate: Annotator, remembered: FieldNames
 ) -> Model:
-    fields = travelling(node, "reply")
+    fields = node.travelling("reply")
     wires = sorted((each.name for each in fields), key=is_respelled)
     held = remembered.get(name, {})
     python = settle(
@@ -93,6 +92,6 @@ def _model(
 
 
 def _dictionary(name: str, node: ir.Object, annotate: Annotator) -> Dictionary:
-    fields = travelling(node, "request")
+    fields = node.travelling("request")
     attributes = (Attribute(each.name, annotate(each.type), each) for each in fields)
     return Dictionary(name, node, tuple(attributes))

@@ -36,6 +36,7 @@ def plan(api: ir.Api, provider: Provider, memory: Memory) -> Sdk:
         api=api,
         client=_tree(_endpoints(calls, reply, request, access, memory)),
         modules=modules,
+        webhooks={h: reply(h.body.contents[0].type) for h in api.webhooks if h.body},
         credentials=tuple(
             Credential(
                 key,
@@ -85,9 +86,9 @@ def _endpoints(
     for operation, method in methods.items():
         poll = by_key.get(operation.task.poll) if operation.task else None
         helpers = helpers_for(operation, method.name, choices[operation], reply, poll)
-        table = tables.operation(operation, poll)
+        errors, table = tables.errors(operation), tables.operation(operation, poll)
         endpoints.append(
-            Endpoint(calls[operation], operation, method, tuple(helpers), table)
+            Endpoint(calls[operation], operation, method, tuple(helpers), errors, table)
         )
     return endpoints
 

@@ -99,12 +99,14 @@ class Method:
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
-    """One operation: its plain method, its helpers, and its table for the runtime."""
+    """One operation: its plain method, its helpers, the annotation of each
+    status's error body, and its table for the runtime."""
 
     call: str
     operation: ir.Operation
     method: Method
     helpers: tuple[Method, ...]
+    errors: Mapping[str, str]
     table: str
 
 
@@ -136,13 +138,15 @@ class Credential:
 
 @dataclass(frozen=True, slots=True)
 class Sdk:
-    """`modules` holds the types by module. `service` is the runtime's table."""
+    """`modules` holds the types by module, and `webhooks` the annotation of each
+    payload. `service` is the runtime's table."""
 
     package: str
     version: str
     api: ir.Api
     client: Resource
     modules: Mapping[str, list[Declaration]]
+    webhooks: Mapping[ir.Operation, str]
     credentials: tuple[Credential, ...]
     server_variables: Mapping[str, str]
     service: str

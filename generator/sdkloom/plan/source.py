@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-_STRING = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'"""
-_STRING_OR_NAME = re.compile(rf"{_STRING}|(?<![\w.])([A-Za-z_]\w*)")
-_PUNCTUATION = re.compile(rf"{_STRING}|[\[\](){{}}]|, | \| ")
+STRING = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'"""
+_STRING_OR_NAME = re.compile(rf"{STRING}|(?<![\w.])([A-Za-z_]\w*)")
+_STRING_OR_TYPES = re.compile(rf"{STRING}|\b(_t\.)")
+_PUNCTUATION = re.compile(rf"{STRING}|[\[\](){{}}]|, | \| ")
 _PLAIN = re.compile(r"[ !#-\[\]-~]*")
 
 
@@ -38,7 +39,7 @@ def _string(text: str) -> str:
     return quote + "".join(escaped) + quote
 
 
-def call(function: str, *arguments: Any, **options: Any) -> Code:
+def call(function: str, /, *arguments: Any, **options: Any) -> Code:
     """A call, less the options that are None."""
     parts = [literal(each) for each in arguments]
     parts += [f"{k}={literal(v)}" for k, v in options.items() if v is not None]
@@ -55,6 +56,11 @@ def renamed(expression: str, names: Mapping[str, str]) -> str:
     if not any(name in expression for name in names):
         return expression
     return _STRING_OR_NAME.sub(lambda each: names.get(each[1], each[0]), expression)
+
+
+def qualified(expression: str, prefix: str) -> str:
+    """`expression` with `prefix` before each generated type, in place of `_t.`."""
+    return _STRING_OR_TYPES.sub(lambda each: prefix if each[1] else each[0], expression)
 
 
 def split(expression: str, separator: str) -> list[str]:

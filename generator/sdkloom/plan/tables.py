@@ -41,7 +41,7 @@ class Tables:
             **{place: names or None for place, names in places.items()},
             body=self._body(operation),
             replies=self._replies(operation) or None,
-            errors=self._errors(operation) or None,
+            errors=self.errors(operation) or None,
             streaming=self._streaming(operation),
             paging=self._paging(operation),
             polling=self._polling(operation, poll),
@@ -101,7 +101,7 @@ class Tables:
         kind = "text" if content.kind == "text" else "binary"
         return call("Reply", kind, content.media_type)
 
-    def _errors(self, operation: ir.Operation) -> dict[str, str]:
+    def errors(self, operation: ir.Operation) -> dict[str, str]:
         errors = set(operation.errors) - set(operation.successes)
         typed: dict[str, str] = {}
         for response, content in bodies.json_replies(operation):

@@ -10,7 +10,7 @@ from sdkloom import ir
 from sdkloom.diagnostics import Failure
 from sdkloom.plan import bodies
 from sdkloom.plan.claims import settle
-from sdkloom.plan.directions import Direction, reached, travelling
+from sdkloom.plan.directions import reached
 from sdkloom.plan.places import Place, find_places, is_class
 from sdkloom.plan.words import file_stem
 
@@ -110,7 +110,7 @@ def _is_two_way(node: ir.Type) -> bool:
     )
 
 
-def _used(api: ir.Api) -> dict[Direction, set[ir.Type]]:
+def _used(api: ir.Api) -> dict[ir.Direction, set[ir.Type]]:
     """Webhook payloads, and schemas that nothing uses, count as received."""
     named = set(api.types.values())
     sent: list[ir.Type] = []
@@ -120,7 +120,7 @@ def _used(api: ir.Api) -> dict[Direction, set[ir.Type]]:
         for content in bodies.sendable(api, operation):
             spread = bodies.variants(api, content)
             # An inline body is spread into keywords, and needs no class of its own.
-            sent += [f.type for each in spread for f in travelling(each, "request")]
+            sent += [f.type for each in spread for f in each.travelling("request")]
             sent += [each for each in spread if each in named]
             if not spread or isinstance(content.type, ir.Ref):
                 sent.append(content.type)

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from sdkloom.plan.sdk import Sdk
+from sdkloom.render.docs import docs_files
 from sdkloom.render.package import package_files
 from sdkloom.render.templates import Templates
 
 
 def render(sdk: Sdk, overrides: Path | None) -> dict[str, str]:
     templates = Templates(overrides)
-    return package_files(sdk, templates) | {"README.md": f"# {sdk.package}\n"}
+    return package_files(sdk, templates) | docs_files(sdk, templates)

@@ -1,7 +1,8 @@
 """Breaking long lines as black would, for the few forms that generated code has.
 
-black takes a millisecond a statement, and a large SDK has a hundred thousand. Each
-function returns the finished lines of one statement, indented by `depth` levels.
+black takes a millisecond a statement, and a large SDK has a hundred thousand. So the
+common cases are laid out here, and black gets those where some part cannot be made
+to fit. Each function returns finished lines, indented by `depth` levels.
 """
 
 from functools import cache
@@ -22,8 +23,7 @@ def fits(line: str) -> bool:
 
 def expression(text: str, depth: int, before: str = "", after: str = "") -> str:
     """`text` where it may break freely: inside brackets, or as a call."""
-    pad = INDENT * depth
-    line = f"{pad}{before}{text}{after}"
+    line = f"{INDENT * depth}{before}{text}{after}"
     if fits(line):
         return line
     first, *others = split(text, " | ")
@@ -42,83 +42,102 @@ def _opened(text: str, depth: int, before: str, after: str) -> str | None:
         return None
     pad = INDENT * depth
     items = split(inside, ", ")
-    is_subscript = text[at] == "[" and (text[:at].rpartition("=")[2][-1:].isalnum())
-    if is_subscript and (len(items) == 1 or fits(pad + INDENT + inside)):
+    follows_name = text[:at][-1:].isalnum() or text[:at].endswith("_")
+    is_index = follows_name and text[at] == "[" and len(items) == 1
+    if is_index or (follows_name and fits(pad + INDENT + inside)):
         body = expression(inside, depth + 1)
     else:
         body = "\n".join(expression(each, depth + 1, after=",") for each in items)
     return f"{pad}{before}{text[: at + 1]}\n{body}\n{pad}{text[-1]}{after}"
 
 
-def _wrapped(text: str, depth: int, before: str, after: str) -> str:
+def _wrapped(text: str, depth: int, before: str, after: str = "") -> str:
     pad = INDENT * depth
     return f"{pad}{before}(\n{expression(text, depth + 1)}\n{pad}){after}"
 
 
-def _is_union(text: str) -> bool:
-    return len(split(text, " | ")) > 1
+def _broken(text: str, depth: int, before: str, after: str = "") -> str:
+    """An annotation that is too long: a union in parentheses, else at its brackets."""
+    opened = len(split(text, " | ")) == 1 and _opened(text, depth, before, after)
+    return opened or _wrapped(text, depth, before, after)
+
+
+def _is_sure(lines: str) -> bool:
+    """Whether black would agree. It has its own ideas once a bracket cannot help."""
+    first, *middle, last = lines.split("\n")
+    return (
+        fits(first + " ")
+        and fits(last)
+        and all(fits(line) or opening(line) < 0 for line in middle)
+        and (len(middle) > 1 or fits(middle[0]))
+    )
+
+
+def _by_black(text: str, depth: int) -> list[str]:
+    import black
+
+    mode = black.Mode(line_length=WIDTH - len(INDENT) * depth)
+    lines = black.format_str(text, mode=mode).split("\n")[:-1]
+    return [INDENT * depth + each for each in lines]
 
 
 @cache
 def parameter(name: str, annotation: str, default: str, depth: int) -> str:
     after = f" = {default}," if default else ","
-    line = f"{INDENT * depth}{name}: {annotation}{after}"
-    if fits(line):
+    if fits(line := f"{INDENT * depth}{name}: {annotation}{after}"):
         return line
-    if _is_union(annotation):
-        return _wrapped(annotation, depth, f"{name}: ", after)
-    return _opened(annotation, depth, f"{name}: ", after) or line
+    if _is_sure(lines := _broken(annotation, depth, f"{name}: ", after)):
+        return lines
+    return "\n".join(_by_black(f"def f(a, {line}): ...", depth - 1)[2:-1])
 
 
 @cache
 def returns(annotation: str, depth: int, after: str) -> str:
-    """The line that closes a signature whose parameters stand one to a line."""
-    line = f"{INDENT * depth}) -> {annotation}{after}"
-    if fits(line):
+    """What closes a signature whose parameters stand one to a line."""
+    if fits(line := f"{INDENT * depth}) -> {annotation}{after}"):
         return line
-    if not _is_union(annotation) and (
-        opened := _opened(annotation, depth, ") -> ", after)
-    ):
-        return opened
-    return statement(f"def f(a,) -> {annotation}{after}", depth).split("\n", 2)[2]
+    if _is_sure(lines := _broken(annotation, depth, ") -> ", after)):
+        return lines
+    if after == ":":
+        return "\n".join(_by_black(f"def f(a, b,{line} pass", depth)[3:-1])
+    return "\n".join(_by_black(f"def f(a, b,{line}", depth)[3:])
 
 
 @cache
 def attribute(name: str, annotation: str, value: str, depth: int) -> str:
-    after = f" = {value}" if value else ""
-    line = f"{INDENT * depth}{name}: {annotation}{after}"
-    return line if fits(line) else statement(line.lstrip(), depth)
-
-
-@cache
-def statement(text: str, depth: int) -> str:
-    """Any statement or block header, through black where it is too long."""
-    line = INDENT * depth + text
-    if fits(line) and ",)" not in text:
+    pad, after = INDENT * depth, f" = {value}" if value else ""
+    if fits(line := f"{pad}{name}: {annotation}{after}"):
         return line
-    import black
+    before = f"{name}: {annotation} = "
+    if not value or not fits(f"{pad}{before}("):
+        lines = _broken(annotation, depth, f"{name}: ", after)
+    elif "(" in value and fits(f"{pad}{before}{value[: opening(value) + 1]}"):
+        lines = expression(value, depth, before)
+    else:
+        lines = _wrapped(value, depth, before)
+    return lines if _is_sure(lines) else "\n".join(_by_black(line.lstrip(), depth))
 
-    header = text.endswith(":")
-    mode = black.Mode(line_length=WIDTH - len(INDENT) * depth)
-    lines = black.format_str(text + (" pass" if header else ""), mode=mode).split("\n")
-    return "\n".join(INDENT * depth + each for each in lines[: -2 if header else -1])
+
+def assignment(target: str, value: str, depth: int) -> str:
+    return statement(f"{target} = ", value, depth)
 
 
-def alias(name: str, annotation: str) -> str:
-    return statement(f"{name}: TypeAlias = {annotation}", 0)
+def statement(before: str, value: str, depth: int) -> str:
+    if fits(line := f"{INDENT * depth}{before}{value}"):
+        return line
+    if _is_sure(lines := _broken(value, depth, before)):
+        return lines
+    return "\n".join(_by_black(line.lstrip(), depth))
 
 
 def class_header(name: str, bases: str) -> str:
-    return statement(f"class {name}({bases}):", 0)
+    if fits(line := f"class {name}({bases}):"):
+        return line
+    return expression(f"{name}({bases})", 0, "class ", ":")
 
 
-def assignment(name: str, call: str, depth: int) -> str:
-    """`name = call(...)`."""
-    if fits(f"{INDENT * depth}{name} = {call[: opening(call) + 1]}"):
-        return expression(call, depth, f"{name} = ")
-    return statement(f"{name} = {call}", depth)
-
-
-def getter(name: str, returns: str) -> str:
+def getter(name: str, annotation: str) -> str:
     """The header of a method that takes only `self`."""
-    return statement(f"def {name}(self) -> {returns}:", 1)
+    if fits(line := f"{INDENT}def {name}(self) -> {annotation}:"):
+        return line
+    return f"{INDENT}def {name}(\n{INDENT * 2}self,\n{returns(annotation, 1, ':')}"

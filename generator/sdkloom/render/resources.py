@@ -127,7 +127,7 @@ class ResourceModule:
     def _property(self, name: str, returns: str) -> Function:
         self._code.append(returns)
         head = layout.getter(name, returns)
-        body = layout.expression(f"{returns}(self._client)", 2, "return ")
+        body = layout.statement("return ", f"{returns}(self._client)", 2)
         return Function("cached_property", head, body=body)
 
     def _functions(
@@ -155,7 +155,7 @@ class ResourceModule:
             "",
             head(method.signature, "Any" if is_raw else method.signature.returns, ":"),
             "" if is_raw else self._docstring(endpoint, method),
-            layout.expression(body, 2, "return " + "await " * awaits),
+            layout.statement("return " + "await " * awaits, body, 2),
         )
         return [*overloads, implementation]
 

@@ -53,7 +53,9 @@ class TypesModule:
             return self._dictionary(declaration)
         if isinstance(declaration, Alias):
             self._code += ["TypeAlias", declaration.annotation]
-            code = layout.alias(declaration.name, declaration.annotation)
+            code = layout.assignment(
+                f"{declaration.name}: TypeAlias", declaration.annotation, 0
+            )
             return Statement(code, docstring(declaration.node.meta.description, 0))
         bases = f"Parsed[ParsedT], {declaration.base}, Generic[ParsedT]"
         about = f"A `{declaration.base}` whose answer has been read into `parsed`."

@@ -1,0 +1,72 @@
+"""What the README shows: a first call, then what every caller needs to know."""
+
+from typing import Any
+
+from sdkloom.plan.access import server_urls
+from sdkloom.plan.sdk import Sdk
+from sdkloom.render.docs.examples import Examples
+from sdkloom.render.docs.markdown import cell, code, fenced, inline, one_line
+from sdkloom.render.docs.tool_example import tool_round_trip
+
+_PLACES = {"header": "header", "query": "query parameter", "cookie": "cookie"}
+
+
+def guide(sdk: Sdk, examples: Examples) -> dict[str, Any]:
+    first = examples.first()
+    endpoints = [first, *(e for e in sdk.endpoints if not e.operation.deprecated)]
+    streaming = next((each for each in endpoints if each.operation.stream), None)
+    helpers = {
+        helper.kind: (endpoint, helper)
+        for endpoint in reversed(endpoints)
+        for helper in endpoint.helpers
+    }
+    servers = [url for url in server_urls(sdk.api.servers) if "://" in url]
+    package = sdk.package
+    guarded = (
+        f"from {package} import APIConnectionError, APIStatusError, Client\n\n"
+        "client = Client(timeout=60, max_retries=4)\ntry:\n"
+        f"{examples.steps(first, first.method, depth=1)}\n"
+        "except APIStatusError as error:\n"
+        "    print(error.status_code, error.request_id, error.body)\n"
+        "except APIConnectionError as error:\n    print(error)"
+    )
+    awaited = (
+        f"import asyncio\n\nfrom {package} import AsyncClient\n\n\n"
+        "async def main() -> None:\n    async with AsyncClient() as client:\n"
+        f"{examples.steps(first, first.method, depth=2, awaits=True)}\n\n\n"
+        "asyncio.run(main())"
+    )
+    return {
+        "title": inline(one_line(sdk.api.title)) or package,
+        "servers": [code(each) for each in servers],
+        "credentials": [
+            {
+                "argument": each.argument,
+                "variable": each.variable,
+                "sent": f"{_PLACES[each.scheme.place]} {code(each.scheme.name)}",
+                "about": cell(each.scheme.description),
+            }
+            for each in sdk.credentials
+        ],
+        "first": fenced(first_call(examples), "python"),
+        "awaited": fenced(awaited, "python"),
+        "guarded": fenced(guarded, "python"),
+        "streamed": streaming
+        and fenced(examples.program(streaming, streams=True), "python"),
+        "collects": bool(
+            streaming
+            and streaming.operation.stream
+            and streaming.operation.stream.dialect
+        ),
+        "tool_call": tool_round_trip(sdk, examples),
+        "helpers": {
+            kind: fenced(examples.program(*pair), "python")
+            for kind, pair in helpers.items()
+        },
+    }
+
+
+def first_call(examples: Examples) -> str:
+    first = examples.first()
+    waiting = next((each for each in first.helpers if each.kind == "wait"), None)
+    return examples.program(first, waiting)

@@ -1,0 +1,116 @@
+"""Rows for the tables of arguments and fields, with each type linked to its page."""
+
+import re
+from dataclasses import dataclass
+
+from sdkloom import ir
+from sdkloom.plan.sdk import Argument, Attribute, Sdk
+from sdkloom.plan.source import STRING
+from sdkloom.render.docs.markdown import cell, code, escaped, one_line
+from sdkloom.render.wording import default_of, description_of, is_deprecated, limits_of
+
+_PART = re.compile(rf"({STRING})|_t\.(\w+)|[\[\]|]")
+_TAGGING = re.compile(
+    rf"{STRING}|(Annotated\[|, Tagged\((?:{STRING}|[^\"')])*\)\]|_dt\.)"
+)
+_MARKS = {"[": "\\[", "]": "\\]", "|": "&#124;"}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    name: str
+    type: str
+    required: str
+    default: str
+    about: str
+
+
+def displayed(annotation: str) -> str:
+    """An annotation without what only the runtime needs."""
+    if "Annotated[" not in annotation and "_dt." not in annotation:
+        return annotation
+    return _TAGGING.sub(lambda found: "" if found[1] else found[0], annotation)
+
+
+class Tables:
+    """Every page that holds a table stands one folder below docs/."""
+
+    def __init__(self, sdk: Sdk) -> None:
+        self._api = sdk.api
+        self._pages = {
+            each.name: module for module, held in sdk.modules.items() for each in held
+        }
+        self._linked: dict[str, str] = {}
+
+    def linked(self, annotation: str) -> str:
+        if annotation not in self._linked:
+            text = displayed(annotation)
+            if "_t." in text or "|" in text:
+                shown = f"<code>{_PART.sub(self._part, text)}</code>"
+            else:
+                shown = code(text)
+            self._linked[annotation] = shown
+        return self._linked[annotation]
+
+    def _part(self, found: re.Match[str]) -> str:
+        if name := found[2]:
+            return (
+                f"[{name}](../models/{page_name(self._pages[name])}.md#{name.lower()})"
+            )
+        return escaped(one_line(found[1])) if found[1] else _MARKS[found[0]]
+
+    def argument(self, argument: Argument) -> Row:
+        return self._row(
+            argument.name,
+            argument.wire,
+            argument.annotation,
+            argument.required,
+            argument.node,
+            argument.description,
+            is_deprecated(argument),
+        )
+
+    def attribute(self, attribute: Attribute) -> Row:
+        field = attribute.field
+        return self._row(
+            attribute.name,
+            field.name,
+            attribute.annotation,
+            field.required,
+            field.type,
+            "",
+            field.type.meta.deprecated,
+        )
+
+    def _row(
+        self,
+        name: str,
+        wire: str | None,
+        annotation: str,
+        required: bool,
+        node: ir.Type,
+        description: str,
+        deprecated: bool,
+    ) -> Row:
+        about = ["**Deprecated.**"] if deprecated else []
+        if text := description or description_of(self._api, node):
+            about.append(cell(text))
+        if limits := limits_of(self._api, node):
+            about.append(f"Limits: {escaped(one_line(', '.join(limits)))}.")
+        if wire is not None and wire != name:
+            about.append(f"On the wire: {code(wire)}.")
+        default = default_of(self._api, node)
+        return Row(
+            code(name),
+            self.linked(annotation),
+            "yes" if required else "",
+            default and code(default),
+            "<br>".join(about),
+        )
+
+
+def page_name(module: str) -> str:
+    """A page must not take the place of its folder's own."""
+    if module == "_client":
+        return "the-client"
+    return f"the-{module}" if module in ("index", "readme") else module

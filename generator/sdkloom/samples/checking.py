@@ -1,0 +1,135 @@
+"""Whether a JSON value fits a type."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import jsonschema_rs
+
+from sdkloom import ir
+
+Path = tuple[str | int, ...]
+
+_KINDS: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "binary": (str, bytes),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "null": (type(None),),
+}
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    path: Path
+    reason: str
+
+    def __str__(self) -> str:
+        steps = (
+            f"[{each}]" if isinstance(each, int) else f".{each}" for each in self.path
+        )
+        return f"{''.join(steps).lstrip('.') or 'the value'} {self.reason}"
+
+
+@dataclass
+class Checker:
+    """With `exact`, only what the SDK's annotations admit fits: no key that the
+    document does not describe, and none that travels the other way."""
+
+    api: ir.Api
+    direction: ir.Direction
+    exact: bool = False
+    _limits: dict[ir.Meta, Any] = field(default_factory=dict)
+
+    def fits(self, node: ir.Type, value: Any) -> bool:
+        return self.mismatch(node, value) is None
+
+    def mismatch(self, node: ir.Type, value: Any, path: Path = ()) -> Mismatch | None:
+        node = self.api.resolve(node)
+        found = None
+        match node:
+            case ir.Never():
+                found = Mismatch(path, "is not allowed")
+            case ir.Scalar() if type(value) not in _KINDS[node.kind]:
+                found = Mismatch(path, f"must be of type {node.kind}")
+            case ir.Enum() if not _is_listed(node, value):
+                listed = ", ".join(map(repr, node.values))
+                found = Mismatch(path, f"must be one of {listed}")
+            case ir.Array():
+                found = self._array(node, value, path)
+            case ir.Object():
+                found = self._object(node, value, path)
+            case ir.Union():
+                found = self._union(node, value, path)
+        return found or self._beyond_limits(node.meta, value, path)
+
+    def _array(self, node: ir.Array, value: Any, path: Path) -> Mismatch | None:
+        if not isinstance(value, list):
+            return Mismatch(path, "must be an array")
+        for at, item in enumerate(value):
+            wanted = node.prefix[at] if at < len(node.prefix) else node.items
+            if found := self.mismatch(wanted, item, (*path, at)):
+                return found
+        return None
+
+    def _object(self, node: ir.Object, value: Any, path: Path) -> Mismatch | None:
+        if not isinstance(value, dict):
+            return Mismatch(path, "must be an object")
+        fields = {each.name: each for each in node.travelling(self.direction)}
+        rest = ir.Never() if self.exact and node.fields else node.rest
+        # Constants first: they say that this is not the union member that was meant.
+        for key in sorted(value, key=lambda key: not self._is_tag(fields.get(key))):
+            if key in fields:
+                wanted = fields[key].type
+            else:
+                wanted = (rest if self.exact or not node.field(key) else None) or ir.ANY
+            if found := self.mismatch(wanted, value[key], (*path, key)):
+                return found
+        missing = (k for k, each in fields.items() if each.required and k not in value)
+        return next((Mismatch((*path, key), "is required") for key in missing), None)
+
+    def _is_tag(self, field: ir.Field | None) -> bool:
+        return field is not None and isinstance(self.api.resolve(field.type), ir.Enum)
+
+    def _union(self, node: ir.Union, value: Any, path: Path) -> Mismatch | None:
+        if value is None and self.api.is_nullable(node):
+            return None
+        nearest, depth = Mismatch(path, "is not allowed"), -1.0
+        for member in self.api.alternatives(node):
+            found = self.mismatch(member, value, path)
+            if found is None:
+                return None
+            steps = len(found.path) - len(path)
+            wrong_tag = steps == 1 and found.reason.startswith("must be one of")
+            if (reach := 0.5 if wrong_tag else steps) > depth:
+                nearest, depth = found, reach
+        return nearest
+
+    def _beyond_limits(self, meta: ir.Meta, value: Any, path: Path) -> Mismatch | None:
+        if not meta.constraints or isinstance(value, bytes):
+            return None
+        if meta not in self._limits:
+            try:
+                self._limits[meta] = jsonschema_rs.Draft202012Validator(
+                    dict(meta.constraints)
+                )
+            except ValueError:  # such as a pattern in another dialect
+                self._limits[meta] = None
+        try:
+            if self._limits[meta]:
+                self._limits[meta].validate(value)
+        except jsonschema_rs.ValidationError as error:
+            limit = str(error.schema_path[-1])
+            return Mismatch(path, f"breaks {limit}: {meta.constraints.get(limit)}")
+        except ValueError:  # files inside the value, which JSON cannot hold
+            pass
+        return None
+
+
+def _is_listed(node: ir.Enum, value: Any) -> bool:
+    if node.open and isinstance(value, str):
+        return True
+    is_bool = isinstance(value, bool)
+    return any(
+        each == value and isinstance(each, bool) == is_bool for each in node.values
+    )
