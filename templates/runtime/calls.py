@@ -30,11 +30,11 @@ def ask(
 def exchange(context: Context, operation: Operation, draft: Draft) -> Flow[Answer]:
     """The successful answer at the end of any redirects. Each hop has its own
     retries, so a failure further on never repeats the first request."""
-    for _ in range(MAX_REDIRECTS + 1):
-        answer = yield from _send_with_credentials(context, operation, draft)
+    answer = yield from _send_with_credentials(context, operation, draft)
+    for _ in range(MAX_REDIRECTS):
         if (following := after_redirect(answer)) is None:
             break
-        draft = following
+        answer = yield from _send_with_credentials(context, operation, following)
     if not replies.is_success(operation, answer.response):
         raise replies.status_error(context.settings, operation, answer)
     return answer

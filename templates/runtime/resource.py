@@ -1,5 +1,8 @@
 """The bases of generated resources, whose methods hand their `locals()` to these."""
 
+# A result's type is fixed by the annotation of the generated method that returns it.
+# pyright: reportInvalidTypeVarUse=false
+
 import warnings
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast

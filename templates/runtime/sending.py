@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import httpx2
 
@@ -37,6 +38,12 @@ class Answer:
     retries: int
 
 
+class _Attempt(NamedTuple):
+    request: httpx2.Request
+    redact: Redactor
+    outcome: httpx2.Response | httpx2.RequestError
+
+
 def send(
     context: Context,
     operation: Operation,
@@ -44,18 +51,15 @@ def send(
     access: Access,
     keep_open: Choice,
 ) -> Flow[Answer]:
-    settings = context.settings
-    log = settings.log
-    taken = 0
+    settings, taken = context.settings, 0
     while True:
-        for url in _urls(settings, operation, draft, access):
-            request = _request(context, draft, access, url)
-            redact = Redactor(_secrets(settings, access), request)
-            outcome = yield from _attempt(context, draft, request, redact, keep_open)
-            if log.isEnabledFor(logging.DEBUG):
-                log.debug("%s", redact(f"{request.method} {url}: {outcome!r}"))
-            if not isinstance(outcome, retries.NOT_CONNECTED):
-                break
+        first, *others = _urls(settings, operation, draft, access)
+        attempt = yield from _attempt(context, draft, access, first, keep_open)
+        while others and isinstance(attempt.outcome, retries.NOT_CONNECTED):
+            attempt = yield from _attempt(
+                context, draft, access, others.pop(0), keep_open
+            )
+        request, redact, outcome = attempt
         if isinstance(outcome, httpx2.Response):
             delay = retries.delay_after_reply(outcome, taken)
         else:
@@ -66,7 +70,7 @@ def send(
             raise connection_error(outcome, request, redact)
         taken += 1
         message = "Retry %d of %s in %.1f s, after %s"
-        log.info(message, taken, operation.call, delay, redact(repr(outcome)))
+        settings.log.info(message, taken, operation.call, delay, redact(repr(outcome)))
         yield context.effects.sleep(delay)
 
 
@@ -90,23 +94,21 @@ def connection_error(
 
 
 def _attempt(
-    context: Context,
-    draft: Draft,
-    request: httpx2.Request,
-    redact: Redactor,
-    keep_open: Choice,
-) -> Flow[httpx2.Response | httpx2.RequestError]:
+    context: Context, draft: Draft, access: Access, url: str, keep_open: Choice
+) -> Flow[_Attempt]:
+    request = _request(context, draft, access, url)
+    redact = Redactor(_secrets(context.settings, access), request)
     outer = sending.get()
     sending.set(redact)
     try:
-        response: httpx2.Response = yield context.effects.send(
-            request, draft.trusted, keep_open
-        )
+        outcome = yield context.effects.send(request, draft.trusted, keep_open)
     except httpx2.RequestError as error:
-        return error
+        outcome = error
     finally:
         sending.set(outer)
-    return response
+    if context.settings.log.isEnabledFor(logging.DEBUG):
+        context.settings.log.debug("%s", redact(f"{request.method} {url}: {outcome!r}"))
+    return _Attempt(request, redact, outcome)
 
 
 def _secrets(settings: Settings, access: Access) -> list[str]:
