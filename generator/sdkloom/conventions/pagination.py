@@ -48,6 +48,7 @@ _FIRST_PAGE = re.compile(
     r"\W{0,3}([01])(?!\d)|\b([01])-(?:based|indexed)",
     re.IGNORECASE,
 )
+_LINK_HEADER = re.compile(r"\blink\W{0,2} header", re.IGNORECASE)
 _READS = re.compile(r"list|search|query", re.IGNORECASE)
 
 
@@ -169,7 +170,8 @@ def _items_path(
     for name in (resource, *_ITEMS, *(arrays if len(arrays) == 1 else ())):
         if name in arrays:
             return (arrays[name],)
-    for name in ("data", "result") if not arrays and depth == 0 else ():
+    wrappers = ("data", "result", *(fields if len(fields) == 1 else ()))
+    for name in wrappers if not arrays and depth == 0 else ():
         if name in fields and (inner := _items_path(api, fields[name].type, route, 1)):
             return (name, *inner)
     return None
@@ -210,7 +212,10 @@ def _by_link(listing: _Listing) -> Pagination | None:
     headers = (each for reply in listing.operation.successes for each in reply.headers)
     if listing.operation.method != "GET":
         return None
-    if any(each.name.lower() == "link" for each in headers):
+    said = (each.description for each in listing.operation.parameters)
+    if any(each.name.lower() == "link" for each in headers) or any(
+        map(_LINK_HEADER.search, said)
+    ):
         return listing.paged("link")
     for name in _NEXT_URLS:
         if (path := listing.output([name], "string")) and listing.is_url(path):
@@ -220,7 +225,7 @@ def _by_link(listing: _Listing) -> Pagination | None:
 
 def _by_number(listing: _Listing) -> Pagination | None:
     parameter = listing.input(_PAGES, "integer", "number")
-    if parameter is None:
+    if parameter is None or listing.input(_TOKENS, "string"):
         return None
     # Counting from the wrong number would skip a page without a sign.
     first = _first_page(listing, parameter)

@@ -6,7 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from sdkloom.conventions import messages
-from sdkloom.conventions.editing import Editor, with_reply, with_request, with_required
+from sdkloom.conventions.editing import (
+    Editor,
+    qualifier_of,
+    with_reply,
+    with_request,
+    with_required,
+)
 from sdkloom.conventions.envelopes import unwrapped
 from sdkloom.conventions.looking import (
     fields_named,
@@ -21,6 +27,7 @@ from sdkloom.conventions.looking import (
     values_of,
 )
 from sdkloom.conventions.settings import Settings, one_of
+from sdkloom.conventions.text_completions import text_chunk
 from sdkloom.ir import (
     ANY,
     AnyValue,
@@ -47,10 +54,30 @@ _SAYS_LINES = re.compile(r"ndjson|jsonl|json lines|newline.delimited", re.IGNORE
 def apply(api: Api, settings: Settings) -> Api:
     editor = Editor(api)
     operations = tuple(
-        each if settings.is_off(each) else _with_stream(editor, each, settings)
+        _readable(
+            each if settings.is_off(each) else _with_stream(editor, each, settings)
+        )
         for each in api.operations
     )
     return replace(editor.api, operations=operations)
+
+
+def _readable(operation: Operation) -> Operation:
+    """Without a stream, a reply that is declared only as one is a download."""
+    streamed = not operation.stream and any(success_contents(operation, "sse", "jsonl"))
+    if not streamed or any(success_contents(operation, "json", "text", "binary")):
+        return operation
+    responses = tuple(
+        (
+            replace(
+                reply, contents=tuple(replace(e, kind="binary") for e in reply.contents)
+            )
+            if reply in operation.successes
+            else reply
+        )
+        for reply in operation.responses
+    )
+    return replace(operation, responses=responses)
 
 
 def _with_stream(editor: Editor, operation: Operation, settings: Settings) -> Operation:
@@ -60,7 +87,7 @@ def _with_stream(editor: Editor, operation: Operation, settings: Settings) -> Op
     fixed = {value for each in switches for value in _settings_of(api, each)}
     stream = _declared_by_document(api, operation, flag)
     if stream is None and True in fixed:
-        stream = _implied_by_flag(api, operation, switches)
+        stream = _implied_by_flag(editor, operation, switches)
     if stream is None and declared is not None:
         stream = Stream("sse", ANY)
     if stream is None:
@@ -129,6 +156,8 @@ def _declared_by_document(
     if not flag and not always and any(_is_real(each) for each in plain):
         return None
     item = content.type
+    if content.kind == "sse" and not flag and is_kind(api, item, "binary"):
+        return None  # Audio, say, that arrives bit by bit but not as events.
     if is_kind(api, item, "string", "binary"):
         # A string stands for the whole body, beside any real description of an item.
         whole = api.resolve(item)
@@ -145,8 +174,9 @@ def _is_real(content: Content) -> bool:
 
 
 def _implied_by_flag(
-    api: Api, operation: Operation, switches: list[Type]
+    editor: Editor, operation: Operation, switches: list[Type]
 ) -> Stream | None:
+    api = editor.api
     said = " ".join(each.meta.description for each in switches)
     request, reply = fields_of(api, request_of(operation)), json_reply(operation)
     if operation.method != "POST" or not any(name in request for name in _FLAGS):
@@ -155,6 +185,8 @@ def _implied_by_flag(
         return None
     if _GENERATES.isdisjoint(request) and not _SAYS_STREAM.search(said):
         return None
+    if chunk := text_chunk(editor, reply, qualifier_of(operation)):
+        return Stream("sse", chunk, sentinel="[DONE]")
     item = _event_union(api, reply) or Object(rest=ANY)
     return Stream("jsonl" if _SAYS_LINES.search(said) else "sse", item)
 

@@ -6,7 +6,13 @@ from dataclasses import asdict, dataclass, replace
 from os.path import commonprefix
 from typing import Any
 
-from sdkloom.conventions.looking import is_kind, json_reply, plain
+from sdkloom.conventions.looking import (
+    fields_of,
+    is_kind,
+    json_reply,
+    plain,
+    request_of,
+)
 from sdkloom.conventions.settings import Settings, missing, one_of
 from sdkloom.conventions.statuses import Status, holders, status_of
 from sdkloom.ir import Api, FieldPath, Operation, Parameter, Ref, Task
@@ -70,7 +76,7 @@ def _inferred(
     polls = [
         each
         for each in polls
-        if _can_call(submit, each) and _id_path(api, submit, each)
+        if _can_call(api, submit, each) and _id_path(api, submit, each)
     ]
     if not polls:
         return None
@@ -94,16 +100,22 @@ def _task(api: Api, submit: Operation, poll: _Poll, own: Status | None) -> Task 
     # With no way to fail, a task must at least end in a word that covers both.
     if not failed and not {"ended", "done", "finished"} & set(status.succeeded):
         return None
-    if not status.listed and not _NAMES_WORK.search(poll.operation.route + id[-1]):
+    progresses = "progress" in fields_of(api, json_reply(poll.operation))
+    if not (
+        status.listed or progresses or _NAMES_WORK.search(poll.operation.route + id[-1])
+    ):
         return None
     key, name = poll.operation.key, poll.parameter.name
     return Task(key, name, id, status.path, status.succeeded, failed, status.error)
 
 
-def _can_call(submit: Operation, poll: _Poll) -> bool:
+def _can_call(api: Api, submit: Operation, poll: _Poll) -> bool:
     """Whether `submit` is given all else that the poll needs, and makes a new task."""
     given = {(each.place, each.name) for each in submit.parameters if each.required}
-    return submit.route != poll.operation.route and all(
+    on_task = f"{submit.route}/".startswith(poll.operation.route + "/")
+    if on_task and "prompt" not in fields_of(api, request_of(submit)):
+        return False
+    return all(
         each is poll.parameter or (each.place, each.name) in given
         for each in poll.operation.parameters
         if each.required

@@ -1,5 +1,9 @@
 """OpenAPI 2.0 to 3.2 into the IR. Every difference of dialect ends here."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sdkloom.diagnostics import Diagnostics, Failure
 from sdkloom.ir import Api
 from sdkloom.normalize.operations import OperationReader
@@ -10,7 +14,21 @@ from sdkloom.sources.swagger import upgrade
 
 __all__ = ["normalize"]
 
+_FRAMES = 4000
 
+
+@contextmanager
+def _room_to_recurse() -> Iterator[None]:
+    """Each level of a document as deep as sources allow takes several frames."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + _FRAMES)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+@_room_to_recurse()
 def normalize(document: Document, diagnostics: Diagnostics) -> Api:
     """Diagnostics get their place here; the IR's pointers lead into
     `upgrade(document)`, which is `document` itself unless that is Swagger 2.0."""

@@ -1,6 +1,7 @@
 """Discriminators on a parent schema, whose children name it in their `allOf`."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from sdkloom import pointers
@@ -85,3 +86,13 @@ class Families:
     def tag(self, pointer: str) -> tuple[str, dict[str, str]] | None:
         """The discriminator of a schema that has descendants."""
         return self._tags.get(pointer) if self._children.get(pointer) else None
+
+    def shared_tag(self, members: Iterable[str]) -> tuple[str, dict[str, str]] | None:
+        """The discriminator that every one of `members` inherits, if there is one."""
+        first = None
+        for member in members:
+            tag = self._tags.get(member)
+            if tag is None or first and tag[0] != first[0]:
+                return None
+            first = first or tag
+        return first

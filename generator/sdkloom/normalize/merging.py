@@ -28,6 +28,7 @@ from sdkloom.normalize.annotations import annotated, overlaid
 from sdkloom.normalize.intersection import covers, intersect
 from sdkloom.normalize.names import Names
 from sdkloom.normalize.reading import Source
+from sdkloom.normalize.shapes import UNDEFINED
 from sdkloom.normalize.unions import Unions
 
 # Choices multiply. Past these bounds, their fields are offered side by side instead.
@@ -56,6 +57,7 @@ class Merger:
         self._settled: dict[Type, Type] = {}
         self._fields: dict[Field, Field] = {}
         self._pairs: dict[tuple[Type, Type], Type] = {}
+        self._steps: dict[tuple[Type, Type], Type | None] = {}
         self._stand_ins: dict[Type, Type] = {}
         self._open: dict[frozenset[Type], str | None] = {}
         self._merges = 0
@@ -90,7 +92,7 @@ class Merger:
             fields = tuple(map(self._settle_field, node.fields))
             rest = node.rest and self._settle(node.rest)
             same = fields == node.fields and rest is node.rest
-            return node if same else Object(fields, rest, node.meta)
+            return node if same else Object(fields, rest, _with_undefined(node))
         if isinstance(node, Array):
             items = self._settle(node.items)
             prefix = tuple(map(self._settle, node.prefix))
@@ -106,6 +108,8 @@ class Merger:
         return self._merged(node)
 
     def _settle_field(self, field: Field) -> Field:
+        if field.type is UNDEFINED:
+            return self._fields.setdefault(field, Field(field.name, ANY))
         node = self._settle(field.type)
         if node is field.type:
             return field
@@ -177,8 +181,8 @@ class Merger:
     def _adds_nothing(self, leaf: Type, own: list[Type]) -> bool:
         if isinstance(leaf, Union):
             return any(self._adds_nothing(each, own) for each in leaf.members)
-        if isinstance(leaf, Object) and covers(leaf, leaf) and own:
-            return all(isinstance(each, Object | Union) for each in own)
+        if _is_bare_object(leaf):
+            return bool(own) and not leaf.meta.constraints
         return not leaf.meta.constraints and any(
             intersect(leaf, each, self._both) is each for each in own
         )
@@ -194,7 +198,9 @@ class Merger:
             leaves = [self._loosened(each) for each in leaves]
         merged: Type = ANY
         for leaf in leaves:
-            narrowed = intersect(merged, leaf, self._both)
+            if (merged, leaf) not in self._steps:
+                self._steps[merged, leaf] = intersect(merged, leaf, self._both)
+            narrowed = self._steps[merged, leaf]
             if node.member and (narrowed is None or self._tags_clash(merged, leaf)):
                 return Never()
             if narrowed is None:
@@ -208,7 +214,7 @@ class Merger:
         self, node: AllOf, leaves: list[Type], choice: Union, meta: Meta
     ) -> Type:
         others = [each for each in leaves if each is not choice]
-        if all(isinstance(each, Object) and covers(each, each) for each in others):
+        if all(map(_is_bare_object, others)):
             return self._annotated(choice, meta)
         members = []
         for member in choice.members:
@@ -253,6 +259,8 @@ class Merger:
         return Object(tuple(fields)) if found else ANY
 
     def _both(self, first: Type, second: Type) -> Type:
+        if UNDEFINED in (first, second):
+            return second if first is UNDEFINED else first
         for wide, narrow in ((first, second), (second, first)):
             if wide is narrow or covers(wide, narrow) and _says_little(wide, narrow):
                 return narrow
@@ -284,6 +292,22 @@ class Merger:
             "Simplify it with an overlay.",
             node.meta.pointer,
         )
+
+
+def _with_undefined(shape: Object) -> Meta:
+    """A required name that nothing defines is nearly always left over from a rename,
+    so its field is optional, and the requirement is only recorded."""
+    names = sorted(each.name for each in shape.fields if each.type is UNDEFINED)
+    return (
+        overlaid(shape.meta, Meta(unmodelled={"required": names}))
+        if names
+        else shape.meta
+    )
+
+
+def _is_bare_object(leaf: Type) -> bool:
+    """Generators write `type: object` beside a composition of any kind."""
+    return isinstance(leaf, Object) and not leaf.fields and leaf.rest is None
 
 
 def _width(choice: Union) -> int:

@@ -142,13 +142,21 @@ class SchemaReader:
         if any(type(e) is AnyValue and _is_null_stand_in(schema, e) for e in members):
             members = [e for e in members if type(e) is not AnyValue]
             return self._unions.or_null(
-                self._unions.of(members, meta, self._tag(schema))
+                self._unions.of(members, meta, self._tag(schema, key))
             )
         keyed_by = schema.text("x-sdkloom-keyed-by") or None
-        return self._unions.of(members, meta, self._tag(schema), keyed_by)
+        return self._unions.of(members, meta, self._tag(schema, key), keyed_by)
 
-    def _tag(self, schema: Part) -> Tag | None:
+    def _tag(self, schema: Part, key: str) -> Tag | None:
+        refs = (
+            e.get("$ref") if isinstance(e, dict) else None for e in schema.values(key)
+        )
+        members = (
+            isinstance(e, str) and self._source.find(e, schema.pointer) or ""
+            for e in refs
+        )
         declared = "discriminator" in schema.data and inheritance.declared(schema)
+        declared = declared or self._families.shared_tag(members)
         return self._named_tag(*declared) if declared else None
 
     def _named_tag(self, field: str, targets: dict[str, str]) -> Tag:
@@ -186,7 +194,12 @@ class SchemaReader:
             data = self._source.at(pointer)
             if isinstance(data, dict):
                 schema = Part(self._source, data, pointer)
-                schema = schema.followed() or schema
+                aliased = (
+                    self._source.find(schema.text("$ref"), pointer)
+                    if "$ref" in data
+                    else None
+                )
+                self._flags[pointer] = self._flags_of(aliased) if aliased else None
                 flags = [
                     bool(schema.flag(k))
                     for k in ("deprecated", "readOnly", "writeOnly")

@@ -29,17 +29,24 @@ class Security:
         required = self._requirements(operation)
         if required is None:
             required = self._default
-        kept = []
+        in_force = [self.schemes[name] for option in required or () for name in option]
+        kept, keys = [], []
         for each in parameters:
-            in_force = (name for option in required or () for name in option)
-            if any(_carries(self.schemes[name], each) for name in in_force):
-                continue
             header = each.name.lower() if each.place == "header" else ""
-            if _KEY_HEADER.fullmatch(header) and not any(required or ()):
-                required = ({self._scheme_for(each): ()},)
+            if any(_carries(scheme, each) for scheme in in_force):
+                continue
+            if header and not in_force and _KEY_HEADER.fullmatch(header):
+                keys.append(each)
             elif header not in _NEVER_ARGUMENTS:
                 kept.append(each)
-        return required, tuple(kept)
+        return self._by_headers(keys) if keys else required, tuple(kept)
+
+    def _by_headers(self, keys: list[Parameter]) -> Requirements:
+        """Required headers go together; optional ones are alternatives."""
+        schemes = {self._scheme_for(each): each.required for each in keys}
+        if any(schemes.values()):
+            return (dict.fromkeys(schemes, ()),)
+        return tuple({name: ()} for name in schemes)
 
     def _requirements(self, owner: Part) -> Requirements:
         if owner.data.get("security") is None:
@@ -86,7 +93,7 @@ def _carries(scheme: Scheme, parameter: Parameter) -> bool:
         return False
     if scheme.place == "header":
         return scheme.name.lower() == parameter.name.lower()
-    return False
+    return scheme.name == parameter.name
 
 
 def _prefix(header: Parameter) -> str:

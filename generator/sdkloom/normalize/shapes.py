@@ -43,6 +43,10 @@ _IMPLIED_BY = {
 }
 
 
+# The type of a name that is required here, and may be defined by another schema.
+UNDEFINED = AnyValue()
+
+
 class Shapes:
     def __init__(self, read: Callable[[Any, str], Type], unions: Unions) -> None:
         self._read = read
@@ -123,7 +127,7 @@ class Shapes:
                 )
             fields.append(Field(name, node, flagged or name in required))
         rest = self._rest(schema)
-        undefined = ANY if rest is None or isinstance(rest, Never) else rest
+        undefined = UNDEFINED if rest is None or isinstance(rest, Never) else rest
         fields += (
             Field(n, undefined, True) for n in required if n not in properties.data
         )

@@ -117,28 +117,32 @@ def _folded(members: list[Type]) -> list[Type]:
 
 def _mapping(api: Api, members: tuple[Type, ...], tag: Tag) -> dict[str, int]:
     """The declared mapping first, then a member's own values, then its name."""
-    names = [
-        each.name if isinstance(each, Ref) else each.meta.title for each in members
-    ]
-    index_of = {name: index for index, name in enumerate(names)}
-    for index, member in enumerate(members):
-        for inner in _members(api.resolve(member)):
-            if isinstance(inner, Ref):
-                index_of.setdefault(inner.name, index)
-    mapping = {
-        value: index_of[name] for value, name in tag.names.items() if name in index_of
+    names = [_names(api, each) for each in members]
+    index_of = {name: index for index, each in enumerate(names) for name in each}
+    index_of |= {
+        each.name: i for i, each in enumerate(members) if isinstance(each, Ref)
     }
+    declared = {value: name for value, name in tag.names.items() if name in index_of}
+    mapping = {value: index_of[name] for value, name in declared.items()}
     own = [_own_values(api, member, tag.field) for member in members]
     claims = Counter(value for values in own for value in values)
     for index, values in enumerate(own):
         for value in values:
             if claims[value] == 1:
                 mapping.setdefault(value, index)
-    mapped = set(mapping.values())
-    for index, name in enumerate(names):
-        if name and index not in mapped and (not own[index] or name in own[index]):
-            mapping.setdefault(name, index)
+    mapped = set(declared.values())
+    for index, each in enumerate(names):
+        for name in each:
+            if name not in mapped and (not own[index] or name in own[index]):
+                mapping.setdefault(name, index)
     return mapping
+
+
+def _names(api: Api, member: Type) -> list[str]:
+    """A member's name or, where it is a choice of named types, theirs."""
+    inner = [e.name for e in _members(api.resolve(member)) if isinstance(e, Ref)]
+    name = member.name if isinstance(member, Ref) else member.meta.title
+    return inner or ([name] if name else [])
 
 
 def _own_values(api: Api, member: Type, name: str) -> dict[str, None]:

@@ -334,6 +334,6 @@ def _scheme(old: Any) -> Any:
     if kind != "oauth2":
         return old
     urls = ("authorizationUrl", "tokenUrl", "scopes")
-    flow = {"scopes": {}} | {key: old[key] for key in urls if key in old}
+    flow: Json = {"scopes": {}} | {key: old[key] for key in urls if key in old}
     name = str(old.get("flow", "implicit"))
     return _without(old, "flow", *urls) | {"flows": {_FLOWS.get(name, name): flow}}

@@ -18,11 +18,11 @@ def with_chunks(chat: Completion, operation: Operation) -> Operation:
     if _is_complete(editor, stream.item):
         item = _with_tool_calls(chat, stream.item)
     else:
-        reply = json_reply(operation)
+        reply, partial = json_reply(operation), stream.item
         chat.added.add("stream")
         item = editor.once(
             ("chunk", reply and editor.api.resolve(reply)),
-            lambda: _chunk(chat, reply, stream.item, qualifier_of(operation)),
+            lambda: _chunk(chat, reply, partial, qualifier_of(operation)),
         )
     sentinel = stream.sentinel or "[DONE]"
     stream = replace(stream, item=item, events={}, sentinel=sentinel, dialect="chat")
