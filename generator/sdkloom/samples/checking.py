@@ -1,5 +1,7 @@
 """Whether a JSON value fits a type."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,7 +41,7 @@ class Checker:
     api: ir.Api
     direction: ir.Direction
     exact: bool = False
-    _limits: dict[ir.Meta, Any] = field(default_factory=dict)
+    _limits: dict[ir.Meta, list[Any]] = field(default_factory=dict)
 
     def fits(self, node: ir.Type, value: Any) -> bool:
         return self.mismatch(node, value) is None
@@ -50,7 +52,7 @@ class Checker:
         match node:
             case ir.Never():
                 found = Mismatch(path, "is not allowed")
-            case ir.Scalar() if type(value) not in _KINDS[node.kind]:
+            case ir.Scalar() if not self._is_kind(node.kind, value):
                 found = Mismatch(path, f"must be of type {node.kind}")
             case ir.Enum() if not _is_listed(node, value):
                 listed = ", ".join(map(repr, node.values))
@@ -62,6 +64,11 @@ class Checker:
             case ir.Union():
                 found = self._union(node, value, path)
         return found or self._beyond_limits(node.meta, value, path)
+
+    def _is_kind(self, kind: str, value: Any) -> bool:
+        if kind == "integer" and isinstance(value, float) and not self.exact:
+            return value.is_integer()
+        return type(value) in _KINDS[kind]
 
     def _array(self, node: ir.Array, value: Any, path: Path) -> Mismatch | None:
         if not isinstance(value, list):
@@ -109,21 +116,22 @@ class Checker:
         if not meta.constraints or isinstance(value, bytes):
             return None
         if meta not in self._limits:
-            try:
-                self._limits[meta] = jsonschema_rs.Draft202012Validator(
-                    dict(meta.constraints)
-                )
-            except ValueError:  # such as a pattern in another dialect
-                self._limits[meta] = None
+            self._limits[meta] = list(_validators(meta.constraints))
         try:
-            if self._limits[meta]:
-                self._limits[meta].validate(value)
+            for validator in self._limits[meta]:
+                validator.validate(value)
         except jsonschema_rs.ValidationError as error:
             limit = str(error.schema_path[-1])
             return Mismatch(path, f"breaks {limit}: {meta.constraints.get(limit)}")
         except ValueError:  # files inside the value, which JSON cannot hold
             pass
         return None
+
+
+def _validators(limits: Mapping[str, Any]) -> Iterator[Any]:
+    for keyword, limit in limits.items():
+        with suppress(ValueError):  # such as a pattern in another dialect
+            yield jsonschema_rs.Draft202012Validator({keyword: limit})
 
 
 def _is_listed(node: ir.Enum, value: Any) -> bool:

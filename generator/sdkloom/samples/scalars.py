@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from typing import Any
 
 from sdkloom import ir
@@ -27,48 +28,58 @@ _FORMATS = {
     "uuid": "123e4567-e89b-42d3-a456-426614174000",
 }
 _LONGEST = 10_000
+_MOST = 102
 
 
-def scalar(node: ir.Scalar, name: str) -> Any:
-    """`name` is that of the field, and makes the best placeholder for its value."""
+def scalars(node: ir.Scalar, name: str) -> Iterator[Any]:
+    """Candidates, best first; a field's `name` is the best placeholder for its value."""
     limits = node.meta.constraints
     match node.kind:
         case "string":
-            return _string(node.format, name, limits)
+            yield from _strings(node.format, name, limits)
         case "integer" | "number":
-            return _number(limits, whole=node.kind == "integer")
+            yield from _numbers(limits, whole=node.kind == "integer")
         case "binary":
-            return b"file contents"
-    return True if node.kind == "boolean" else None
+            yield b"file contents"
+        case "boolean":
+            yield from (True, False)
+        case "null":
+            yield None
 
 
-def _string(form: str, name: str, limits: Mapping[str, Any]) -> str:
-    if form in _FORMATS:
-        return _FORMATS[form]
+def _strings(form: str, name: str, limits: Mapping[str, Any]) -> Iterator[str]:
     shortest = min(int(limits.get("minLength", 0)), _LONGEST)
-    if "pattern" in limits and (text := matching(str(limits["pattern"]), shortest)):
-        return text
+    longest = int(limits.get("maxLength", _LONGEST))
     if name.lower().endswith(("url", "urls")):
         name = _FORMATS["url"]
     else:
         name = re.sub(r"[^\w-]", "", name, flags=re.ASCII) or "string"
-    return name.ljust(shortest, "x")[: int(limits.get("maxLength", _LONGEST))]
+    if form in _FORMATS:
+        yield _FORMATS[form]
+    if matched := matching(str(limits.get("pattern", "")), shortest):
+        yield matched
+    plain = name.ljust(shortest, "x")[:longest]
+    yield plain
+    stem = _FORMATS.get(form) or matched or plain
+    for number in map(str, range(2, _MOST)):
+        yield stem[: -len(number)] + number
 
 
-def _number(limits: Mapping[str, Any], whole: bool) -> float:
-    low = max(
-        limits.get("minimum", -math.inf), limits.get("exclusiveMinimum", -math.inf)
-    )
-    high = min(
-        limits.get("maximum", math.inf), limits.get("exclusiveMaximum", math.inf)
-    )
-    step = limits.get("multipleOf") or 1
-    near = min(max(1, low), high)
-    if not math.isfinite(near / step):
-        return 1
-    base = math.ceil(near / step)
-    open_ends = (limits.get("exclusiveMinimum"), limits.get("exclusiveMaximum"))
-    for value in (base * step, (base + 1) * step, (base - 1) * step, (base - 2) * step):
-        if low <= value <= high and value not in open_ends:
-            return int(value) if whole else value
-    return int(near) if whole or not math.isfinite(low + high) else (low + high) / 2
+def _numbers(limits: Mapping[str, Any], whole: bool) -> Iterator[float]:
+    """Multiples of the step, outward from the one nearest 1, in exact arithmetic."""
+    lows = _exact(limits, "minimum", "exclusiveMinimum")
+    highs = _exact(limits, "maximum", "exclusiveMaximum")
+    step = next(filter(None, _exact(limits, "multipleOf")), Fraction(1))
+    if whole:
+        step = Fraction(step.numerator)
+    first = math.ceil(min([max([Fraction(1), *lows]), *highs]) / step)
+    for away in range(_MOST):
+        for value in dict.fromkeys([(first + away) * step, (first - away) * step]):
+            yield int(value) if value.denominator == 1 else float(value)
+    if lows and highs and not whole:
+        yield float((max(lows) + min(highs)) / 2)
+
+
+def _exact(limits: Mapping[str, Any], *keys: str) -> list[Fraction]:
+    found = (limits[key] for key in keys if key in limits)
+    return [Fraction(str(each)) for each in found if abs(each) < math.inf]

@@ -1,12 +1,13 @@
 """A value for a type: the document's own example where it fits, else a plain one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from sdkloom import ir
 from sdkloom.samples.checking import Checker
-from sdkloom.samples.scalars import scalar
+from sdkloom.samples.scalars import scalars
 
 _DEEPEST = 40
 _MOST_ITEMS = 100
@@ -50,15 +51,13 @@ class Sampler:
     def _value(self, node: ir.Type, name: str, depth: int) -> Any:
         target = self.api.resolve(node)
         if isinstance(target, ir.Scalar) and target.kind == "binary":
-            return scalar(target, name)
+            return next(scalars(target, name))
         for meta in (node.meta,) if node is target else (node.meta, target.meta):
             for example in (*meta.examples, meta.default):
                 if self._suits(target, example):
                     return example
-        if isinstance(target, ir.Scalar):
-            return scalar(target, name)
-        if isinstance(target, ir.Enum):
-            return next((each for each in target.values if each != ""), "")
+        if isinstance(target, ir.Scalar | ir.Enum):
+            return self._distinct(target, name, 1)[0]
         if isinstance(target, ir.AnyValue):
             return name or "value"
         self._steps += 1
@@ -76,22 +75,37 @@ class Sampler:
         finally:
             self._open.discard(target)
 
+    def _distinct(self, node: ir.Scalar | ir.Enum, name: str, count: int) -> list[Any]:
+        """Up to `count` values; the likeliest one where no candidate fits."""
+
+        def candidates() -> Iterator[Any]:
+            if isinstance(node, ir.Scalar):
+                return scalars(node, name)
+            return iter(sorted(node.values, key=lambda each: each == ""))
+
+        fitting = (each for each in candidates() if self.checker.fits(node, each))
+        return list(dict.fromkeys(islice(fitting, count))) or [next(candidates(), "")]
+
     def _object(self, node: ir.Object, depth: int) -> dict[str, Any]:
         fields = node.travelling(self.direction)
-        needed = {each.name for each in fields if each.required} | _one_group(node)
-        least = node.meta.constraints.get("minProperties", 0)
+        group, rivals = _one_group(node)
+        needed = {each.name for each in fields if each.required} | group
+        least = min(int(node.meta.constraints.get("minProperties", 0)), _MOST_ITEMS)
+        most = node.meta.constraints.get("maxProperties", len(fields))
         value: dict[str, Any] = {}
         for each in fields:
-            short = len(needed | value.keys()) < least
-            wanted = depth < self.full_depth and not each.type.meta.deprecated
-            if each.name in needed or short or wanted:
+            size = len(needed | value.keys())
+            welcome = each.name not in rivals and not each.type.meta.deprecated
+            wanted = welcome and depth < self.full_depth and size < most
+            if each.name in needed or size < least or wanted:
                 try:
                     value[each.name] = self._value(each.type, each.name, depth + 1)
                 except _NoValue:
                     if each.required:
                         raise
-        if least and not fields:
-            value["key"] = self._value(node.rest or ir.ANY, "value", depth + 1)
+        for at in range(0 if fields else least):
+            key = f"key{at + 1}" if at else "key"
+            value[key] = self._value(node.rest or ir.ANY, "value", depth + 1)
         return value
 
     def _array(self, node: ir.Array, name: str, depth: int) -> list[Any]:
@@ -99,6 +113,10 @@ class Sampler:
         least = min(int(limits.get("minItems", 0)), _MOST_ITEMS)
         items = [self._value(each, name, depth) for each in node.prefix]
         wanted = min(max(least, 1), int(limits.get("maxItems", _MOST_ITEMS)))
+        item = self.api.sole(node.items)
+        must_differ = limits.get("uniqueItems") and wanted > max(len(items), 1)
+        if must_differ and isinstance(item, ir.Scalar | ir.Enum):
+            return items + self._distinct(item, name, wanted - len(items))
         try:
             if len(items) < wanted:
                 items += [self._value(node.items, name, depth)] * (wanted - len(items))
@@ -114,28 +132,34 @@ class Sampler:
         for at, member in enumerate(node.members):
             if not ir.is_null(member):
                 try:
-                    return _tagged(self._value(member, name, depth), node, at)
+                    return self._tagged(self._value(member, name, depth), node, at)
                 except _NoValue:
                     continue
         if not nullable:
             raise _NoValue
         return None
 
+    def _tagged(self, value: Any, union: ir.Union, member: int) -> Any:
+        if not union.discriminator or not isinstance(value, dict):
+            return value
+        key, mapping = union.discriminator.field, union.discriminator.mapping
+        if mapping.get(str(value.get(key))) == member:
+            return value
+        tagged = ({**value, key: tag} for tag, at in mapping.items() if at == member)
+        node = union.members[member]
+        return next((each for each in tagged if self.checker.fits(node, each)), value)
 
-def _one_group(node: ir.Object) -> set[str]:
-    """The first set of fields where a schema asks for one of several."""
+
+def _one_group(node: ir.Object) -> tuple[set[str], set[str]]:
+    """Where a schema asks for one of several sets of fields: the first, and the rest."""
     for keyword in ("oneOf", "anyOf"):
         groups = node.meta.unmodelled.get(keyword)
-        if isinstance(groups, list) and groups and isinstance(groups[0], dict):
-            names = groups[0].get("required")
-            return set(map(str, names)) if isinstance(names, list) else set()
-    return set()
+        if isinstance(groups, list) and groups:
+            first, *others = map(_required, groups)
+            return first, set().union(*others)
+    return set(), set()
 
 
-def _tagged(value: Any, union: ir.Union, member: int) -> Any:
-    if not union.discriminator or not isinstance(value, dict):
-        return value
-    field = union.discriminator.field
-    tags = [tag for tag, at in union.discriminator.mapping.items() if at == member]
-    is_free = value.get(field) == field
-    return {**value, field: tags[0]} if tags and is_free else value
+def _required(schema: Any) -> set[str]:
+    names = schema.get("required") if isinstance(schema, dict) else None
+    return set(map(str, names)) if isinstance(names, list) else set()
