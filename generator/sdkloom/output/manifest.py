@@ -139,6 +139,7 @@ _KEYS: dict[str, Test] = {
     "operations": _list_of(_OPERATION),
     "broken_refs": _list_of(_is_text),
     "types": _table_of(_is_name),
+    "prefixes": _table_of(_is_name),
     "credentials": _table_of(_is_name),
     "shapes": _table_of(_is_text),
     "fields": _table_of(_table_of(_is_name)),

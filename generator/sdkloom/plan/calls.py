@@ -159,9 +159,8 @@ class _Namer:
             return True
         name = route.names[-1].split("_")
         methods = self.methods[route.names, False] | self.methods[route.names, True]
-        is_thing = route.names in self.parents or (
-            "GET" in methods and len(methods) > 1
-        )
+        is_kept = len(methods) > 1 and not methods.isdisjoint(("GET", "DELETE"))
+        is_thing = is_kept or route.names in self.parents
         if name[0] in PLAIN:
             return route.names not in self.parents
         if "GET" in methods and is_plural(name[-1]):
@@ -181,7 +180,10 @@ class _Namer:
             case "POST" if route.item and readable:
                 return verb if verb and not meant else "update"
             case "POST":
-                single = route.names and not is_plural(route.names[-1])
+                name = route.names[-1] if route.names else ""
+                single = (
+                    name and not is_plural(name) and name.split("_")[0] not in VERBS
+                )
                 has_items = self.methods[route.names, True]
                 return "update" if single and readable and not has_items else "create"
             case "PUT" if meant == "create":
@@ -226,12 +228,17 @@ def _method_names(operation: ir.Operation, route: Route, plain: str) -> list[str
         names.append("replace")
     if plain == "delete" and not route.item:
         names.append("delete_all")
+    if route.names[-1:] == (plain,) and not route.item:
+        names.append(f"{plain}_{snake(operation.method)}")
     if inside := [snake(each) for each in placeholders(operation.route)]:
         link = "by" if route.item else "for"
         names.append(f"{plain}_{link}_{inside[-1]}".rstrip("_"))
+    own = _own_words(operation, route)
+    if 0 < len(own) <= 3 and not PLAIN.keys() >= set(own):
+        names.append("_".join(own if own[0] in VERBS else [plain, *own]))
     names.append(f"{plain}_{snake(operation.method)}")
-    if own := _own_words(operation, route):
-        names += ["_".join(own), snake(operation.id or "")]
+    if own:
+        names.append(snake(operation.id or ""))
     if route.version:
         names.append(f"{plain}_{route.version}")
     return names

@@ -3,9 +3,34 @@
 from collections.abc import Iterable
 
 from sdkloom import ir
+from sdkloom.plan import bodies
+
+Used = dict[ir.Direction, set[ir.Type]]
 
 
-def reached(
+def used_types(api: ir.Api) -> Used:
+    """Webhook payloads, and schemas that nothing uses, count as received."""
+    named = set(api.types.values())
+    sent: list[ir.Type] = []
+    received = [hook.body.contents[0].type for hook in api.webhooks if hook.body]
+    for operation in api.operations:
+        sent += [each.type for each in operation.parameters]
+        for content in bodies.sendable(api, operation):
+            spread = bodies.variants(api, content)
+            # An inline body is spread into keywords, and needs no class of its own.
+            sent += [f.type for each in spread for f in each.travelling("request")]
+            sent += [each for each in spread if each in named]
+            if not spread or isinstance(content.type, ir.Ref):
+                sent.append(content.type)
+        received += [content.type for _, content in bodies.json_replies(operation)]
+        if operation.stream:
+            received += [operation.stream.item, *operation.stream.events.values()]
+    request = _reached(api, sent, "request")
+    reply = _reached(api, [*received, *(named - request)], "reply")
+    return {"request": request, "reply": reply}
+
+
+def _reached(
     api: ir.Api, roots: Iterable[ir.Type], direction: ir.Direction
 ) -> set[ir.Type]:
     """The nodes below `roots`, less those that only go the other way."""

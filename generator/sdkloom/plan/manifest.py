@@ -35,21 +35,25 @@ def recall(manifest: Manifest | None) -> Memory:
             key: {(a["in"], a["wire"]): a["name"] for a in each["arguments"]}
             for key, each in operations.items()
         },
-        *(
-            manifest.get(key, {})
-            for key in ("credentials", "types", "shapes", "fields")
-        ),
+        manifest.get("credentials", {}),
+        manifest.get("prefixes", {}) | manifest.get("types", {}),
+        manifest.get("shapes", {}),
+        manifest.get("fields", {}),
     )
 
 
 def record(sdk: Sdk) -> Manifest:
+    """`prefixes` are names that no class has, but that the names of others begin with."""
+    declared = {each.name for held in sdk.modules.values() for each in held}
+    names = sorted(sdk.type_names.items())
     return {
         "format": 1,
         "package": sdk.package,
         "version": sdk.version,
         "operations": [_operation(each) for each in sdk.endpoints],
         "credentials": {each.key: each.argument for each in sdk.credentials},
-        "types": dict(sorted(sdk.type_names.items())),
+        "types": {key: name for key, name in names if name in declared},
+        "prefixes": {key: name for key, name in names if name not in declared},
         "shapes": dict(sorted(sdk.shapes.items())),
         "fields": dict(sorted(sdk.field_names.items())),
         "broken_refs": sorted(set(sdk.api.broken_refs)),

@@ -95,7 +95,7 @@ class _Finder:
         self.borrowed: deque[tuple[ir.Type, Place, str, tuple[str, ...]]] = deque()
 
     def name(self, name: str, node: ir.Type) -> None:
-        if node in self.seen or isinstance(node, ir.Ref):
+        if node in self.seen or not (ir.children(node) or isinstance(node, ir.Enum)):
             return
         parts = name.split(".") if _NAMESPACED.fullmatch(name) else [name]
         labels = [pascal(" ".join(parts[-n:])) for n in range(1, len(parts) + 1)]

@@ -25,7 +25,7 @@ def plan(api: ir.Api, provider: Provider, memory: Memory) -> Sdk:
     calls = {
         each: ".".join(paths[each]) for each in sorted(paths, key=paths.__getitem__)
     }
-    names = name_types(api, calls, provider.rename.types, memory.types, memory.shapes)
+    names = name_types(api, calls, provider.rename.types, memory)
     reply, request = Annotator(api, names, "reply"), Annotator(api, names, "request")
     access = Access(api, memory.credentials)
     modules = declare(names, reply, request, memory.fields)

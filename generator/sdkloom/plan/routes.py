@@ -40,7 +40,7 @@ def placeholders(path: str) -> list[str]:
 
 
 def read_routes(operations: Sequence[ir.Operation]) -> list[Route]:
-    paths = [[part for part in each.route.split("/") if part] for each in operations]
+    paths = [each.route.split("/")[1:] for each in operations]
     mounts = {tuple(takewhile(_is_not_version, parts)) for parts in paths}
     versioned = all(any(map(_VERSION.fullmatch, parts)) for parts in paths)
     skipped = len(mounts.pop()) if versioned and len(mounts) == 1 else 0
@@ -60,6 +60,8 @@ def _route(parts: list[str], suffix: str) -> Route:
     version, version_at, spoken = "", 0, False
     for position, part in enumerate(parts, 1):
         last = position == len(parts)
+        if not part:
+            continue
         if _VERSION.fullmatch(part) and not version:
             version, version_at = "v" + snake(part.lstrip("vV")), len(names)
             continue

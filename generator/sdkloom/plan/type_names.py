@@ -4,14 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from hashlib import blake2b
 
 from sdkloom import ir
 from sdkloom.diagnostics import Failure
 from sdkloom.plan import bodies
 from sdkloom.plan.claims import settle
-from sdkloom.plan.directions import reached
+from sdkloom.plan.directions import Used, used_types
+from sdkloom.plan.manifest import Memory
 from sdkloom.plan.places import Place, find_places, is_class
+from sdkloom.plan.shapes import earlier_keys, shape
 from sdkloom.plan.words import file_stem
 
 # What a module of types imports.
@@ -40,42 +41,19 @@ def name_types(
     api: ir.Api,
     calls: Mapping[ir.Operation, str],
     renames: Mapping[str, str],
-    remembered: Mapping[str, str],
-    remembered_shapes: Mapping[str, str],
+    memory: Memory,
 ) -> TypeNames:
     places = find_places(api, calls)
-    shapes = {each.key: _shape(each.node) for each in places}
-    earlier = _earlier_keys(shapes, remembered_shapes)
-    held = {
-        key + suffix: remembered[was + suffix]
-        for key, was in earlier.items()
-        for suffix in ("", " sent", " parsed")
-        if _is_class_name(remembered.get(was + suffix, ""))
-    }
+    used = used_types(api)
+    shapes = {each.key: shape(each.node) for each in places}
     chosen = _chosen(places, renames)
-    if chosen:
-        held = {k: v for k, v in held.items() if k.removesuffix(" sent") not in chosen}
+    held = _held(earlier_keys(shapes, memory.shapes), memory.types, chosen)
+    for key in (each.key for each in places if each.node in used["reply"]):
+        if key in held and held[key] == held.get(f"{key} sent"):
+            del held[key]  # it stays with the request's class
     stems = _stems(places, chosen | held)
-
-    used = _used(api)
-    parsed = {
-        api.sole(content.type)
-        for operation in api.operations
-        if operation.chat and operation.chat.parses
-        for response, content in bodies.json_replies(operation)
-        if response in operation.successes
-    }
     declared = [each for each in places if is_class(each.node) or _is_alias(each)]
-    wishes = {}
-    for place in declared:
-        stem = stems[place.key]
-        if place.node in used["request"] and not _is_two_way(place.node):
-            wishes[f"{place.key} sent"] = [f"{stem}Param", f"{stem}Dict"]
-        if place.node in parsed and is_class(place.node):
-            wishes[f"{place.key} parsed"] = [f"{stem}Parsed", f"Parsed{stem}"]
-    derived = settle(
-        wishes, held=held, taken={*stems.values(), *RESERVED}, numbered="{}{}".format
-    )
+    derived = _derived(declared, stems, held, used, _parsed_replies(api))
 
     names = TypeNames({}, {}, {}, {}, stems | derived, shapes)
     for place in declared:
@@ -88,6 +66,59 @@ def name_types(
         if f"{place.key} parsed" in derived:
             names.parsed[node] = derived[f"{place.key} parsed"]
     return names
+
+
+def _held(
+    earlier: Mapping[str, str], remembered: Mapping[str, str], chosen: Mapping[str, str]
+) -> dict[str, str]:
+    """The names from the last run, but for what provider.toml has since renamed."""
+    moved = tuple(
+        key + step
+        for key, name in chosen.items()
+        if remembered.get(earlier.get(key, "")) != name
+        for step in " .|[{"
+    )
+    return {
+        key + suffix: remembered[was + suffix]
+        for key, was in earlier.items()
+        for suffix in ("", " sent", " parsed")
+        if _is_class_name(remembered.get(was + suffix, ""))
+        and not f"{key} ".startswith(moved)
+    }
+
+
+def _derived(
+    places: list[Place],
+    stems: Mapping[str, str],
+    held: Mapping[str, str],
+    used: Used,
+    parsed: set[ir.Type],
+) -> dict[str, str]:
+    """The names that are built on a place's own: for requests, and for `parse`."""
+    wishes = {}
+    held = dict(held)
+    taken = {*stems.values(), *RESERVED}
+    for place in places:
+        node, stem = place.node, stems[place.key]
+        if node in used["request"] and not _is_two_way(node):
+            wishes[f"{place.key} sent"] = [f"{stem}Param", f"{stem}Dict"]
+            if stem.endswith(("Param", "Params")) and node not in used["reply"]:
+                wishes[f"{place.key} sent"] = [stem]
+                taken.remove(stem)
+                held.setdefault(f"{place.key} sent", stem)
+        if node in parsed and is_class(node):
+            wishes[f"{place.key} parsed"] = [f"{stem}Parsed", f"Parsed{stem}"]
+    return settle(wishes, held=held, taken=taken, numbered="{}{}".format)
+
+
+def _parsed_replies(api: ir.Api) -> set[ir.Type]:
+    return {
+        api.sole(content.type)
+        for operation in api.operations
+        if operation.chat and operation.chat.parses
+        for response, content in bodies.json_replies(operation)
+        if response in operation.successes
+    }
 
 
 def _is_class_name(name: str) -> bool:
@@ -108,28 +139,6 @@ def _is_two_way(node: ir.Type) -> bool:
         or (isinstance(each, ir.Scalar) and not each.format and each.kind != "binary")
         for each in members
     )
-
-
-def _used(api: ir.Api) -> dict[ir.Direction, set[ir.Type]]:
-    """Webhook payloads, and schemas that nothing uses, count as received."""
-    named = set(api.types.values())
-    sent: list[ir.Type] = []
-    received = [hook.body.contents[0].type for hook in api.webhooks if hook.body]
-    for operation in api.operations:
-        sent += [each.type for each in operation.parameters]
-        for content in bodies.sendable(api, operation):
-            spread = bodies.variants(api, content)
-            # An inline body is spread into keywords, and needs no class of its own.
-            sent += [f.type for each in spread for f in each.travelling("request")]
-            sent += [each for each in spread if each in named]
-            if not spread or isinstance(content.type, ir.Ref):
-                sent.append(content.type)
-        received += [content.type for _, content in bodies.json_replies(operation)]
-        if operation.stream:
-            received += [operation.stream.item, *operation.stream.events.values()]
-    request = reached(api, sent, "request")
-    reply = reached(api, [*received, *(named - request)], "reply")
-    return {"request": request, "reply": reply}
 
 
 def _stems(places: list[Place], held: Mapping[str, str]) -> dict[str, str]:
@@ -174,31 +183,3 @@ def _chosen(places: list[Place], renames: Mapping[str, str]) -> dict[str, str]:
             remedy = "Use an ASCII name with a capital first, that nothing else has."
             raise Failure("rename-invalid", message, remedy)
     return {keys[old]: new for old, new in renames.items()}
-
-
-def _earlier_keys(shapes: Mapping[str, str], old: Mapping[str, str]) -> dict[str, str]:
-    """The key that each place had before: its own, or a lost one of its shape."""
-    lost: dict[str, list[str]] = defaultdict(list)
-    for key in sorted(old.keys() - shapes.keys(), reverse=True):
-        lost[old[key]].append(key)
-    earlier = {key: key for key in shapes if key in old}
-    for key in sorted(shapes.keys() - old.keys()) if lost else ():
-        if lost.get(shapes[key]):
-            earlier[key] = lost[shapes[key]].pop()
-    return earlier
-
-
-def _shape(node: ir.Type) -> str:
-    """A digest of a type's own level, blind to wording, order and others' names."""
-    if isinstance(node, ir.Object):
-        parts = [f"{f.name} {f.required} {_outline(f.type)}" for f in node.fields]
-    else:
-        parts = [_outline(each) for each in (node, *ir.children(node))]
-    text = "\n".join(sorted(parts)).encode(errors="replace")
-    return blake2b(text, digest_size=4).hexdigest()
-
-
-def _outline(node: ir.Type) -> str:
-    if isinstance(node, ir.Enum):
-        return str(sorted(map(str, node.values)))
-    return node.kind if isinstance(node, ir.Scalar) else ""

@@ -11,6 +11,7 @@ _WORD = re.compile(
     r"OAuth\d*|[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*"
 )
 _SIGN = re.compile(r"^[+-](?=\d)|[<>]=?$")
+_GENERIC = re.compile(r"<\w")
 _SYMBOL = re.compile(r"[<>]=|[^A-Za-z\d\s]")
 _SYMBOL_NAMES = {
     "+": "plus",
@@ -42,7 +43,9 @@ _LONGEST_FILE_NAME = 100
 @cache
 def words(text: str) -> tuple[str, ...]:
     """The words of `text` in their own case. A sign that carries meaning is one."""
-    text = _SIGN.sub(_spell, text if text.isascii() else anyascii(text))
+    text = text if text.isascii() else anyascii(text)
+    if not _GENERIC.search(text):
+        text = _SIGN.sub(_spell, text)
     return tuple(_WORD.findall(text.replace("'", "")))
 
 

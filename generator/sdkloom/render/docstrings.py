@@ -19,11 +19,12 @@ def docstring(text: str, depth: int) -> str:
     if not text:
         return ""
     opening = f'{pad}""" ' if text[0] == '"' else f'{pad}"""'
-    is_short = len(opening) + len(text) + 3 <= WIDTH
-    if is_short and "\n" not in text and text[-1] not in '"\\':
-        return f'{opening}{text}"""'
-    first, _, rest = wrap(text, WIDTH - len(pad) - 3).partition("\n")
-    lines = dedent(rest).split("\n") if rest else []
+    if len(opening) + len(text) + 3 > WIDTH:
+        text = wrap(text, WIDTH - len(pad) - 6)
+    first, _, rest = text.partition("\n")
+    if not rest:
+        return opening + first + (' """' if first[-1] == '"' else '"""')
+    lines = dedent(rest).split("\n")
     body = "".join(f"\n{pad}{line}" if line else "\n" for line in lines)
     return f'{opening}{first}{body}\n{pad}"""'
 

@@ -155,7 +155,7 @@ class ResourceModule:
             "",
             head(method.signature, "Any" if is_raw else method.signature.returns, ":"),
             "" if is_raw else self._docstring(endpoint, method),
-            layout.statement("return " + "await " * awaits, body, 2),
+            _returning(body, awaits, method.signature.returns == "None" and not is_raw),
         )
         return [*overloads, implementation]
 
@@ -182,6 +182,14 @@ class ResourceModule:
             text = _method_text(self._api, endpoint, method)
             self._docstrings[id(method)] = docstring(text, 2)
         return self._docstrings[id(method)]
+
+
+def _returning(call: str, awaits: bool, is_none: bool) -> str:
+    """A raw class borrows the method, so even one that gives None must return."""
+    if not is_none:
+        return layout.statement("return " + "await " * awaits, call, 2)
+    kept = layout.statement("_result: None = " + "await " * awaits, call, 2)
+    return f"{kept}\n{layout.INDENT * 2}return _result"
 
 
 def _table(endpoint: Endpoint) -> str:
