@@ -31,7 +31,7 @@ _TOKENS = (
 ).split()
 _NEXT_TOKENS = (
     "nextcursor nextpagetoken nexttoken nextmarker nextpagecursor continuationtoken"
-    " continuation continue endcursor nextpage next"
+    " continuation continue endcursor nextpage"
 ).split()
 _AFTER_ID = re.compile(r"(?:starting|start)?after(\w*id)?")
 _NEXT_URLS = (
@@ -181,12 +181,12 @@ def _by_token(listing: _Listing) -> Pagination | None:
     parameter = listing.input(_TOKENS, "string")
     if parameter is None:
         return None
-    path = listing.output(_NEXT_TOKENS, "string")
-    if path is None and plain(parameter) == "cursor":
-        path = listing.output(["cursor"], "string")
-    if path is None or listing.is_url(path):
-        return None
-    return listing.paged("cursor", parameter, next=path)
+    # A bare `cursor` beside a URL may be this page's own, so the URL is followed.
+    own = ["cursor"] if plain(parameter) == "cursor" and not _by_link(listing) else []
+    for name in (*_NEXT_TOKENS, *own, "next"):
+        if (path := listing.output([name], "string")) and not listing.is_url(path):
+            return listing.paged("cursor", parameter, next=path)
+    return None
 
 
 def _by_last_item(listing: _Listing) -> Pagination | None:

@@ -112,7 +112,8 @@ def _task(api: Api, submit: Operation, poll: _Poll, own: Status | None) -> Task 
 def _can_call(api: Api, submit: Operation, poll: _Poll) -> bool:
     """Whether `submit` is given all else that the poll needs, and makes a new task."""
     given = {(each.place, each.name) for each in submit.parameters if each.required}
-    on_task = f"{submit.route}/".startswith(poll.operation.route + "/")
+    resource = "/".join(poll.operation.route.split("/")[-2:])
+    on_task = f"/{resource}/" in f"{submit.route}/"
     if on_task and "prompt" not in fields_of(api, request_of(submit)):
         return False
     return all(

@@ -31,8 +31,9 @@ from sdkloom.normalize.reading import Source
 from sdkloom.normalize.shapes import UNDEFINED
 from sdkloom.normalize.unions import Unions
 
-# Choices multiply. Past these bounds, their fields are offered side by side instead.
+# Choices multiply. Past this bound, their fields are offered side by side instead.
 MAX_COMBINATIONS = 256
+# For one schema, whose merged properties may need merging in turn.
 MAX_MERGES = 5000
 MAX_DEPTH = 40
 
@@ -58,6 +59,7 @@ class Merger:
         self._fields: dict[Field, Field] = {}
         self._pairs: dict[tuple[Type, Type], Type] = {}
         self._steps: dict[tuple[Type, Type], Type | None] = {}
+        self._counts: dict[Union, int] = {}
         self._stand_ins: dict[Type, Type] = {}
         self._open: dict[frozenset[Type], str | None] = {}
         self._merges = 0
@@ -126,7 +128,7 @@ class Merger:
             self._open[key] = name
             return Ref(name, node.meta)
         self._merges += 1
-        if len(self._open) > MAX_DEPTH or self._merges > 2 * MAX_MERGES:
+        if len(self._open) > MAX_DEPTH or self._merges > MAX_MERGES:
             self._too_complex(node, "it is left untyped")
             return AnyValue(meta)
         self._open[key] = None
@@ -190,10 +192,12 @@ class Merger:
     def _combined(self, node: AllOf, leaves: list[Type], meta: Meta) -> Type:
         choices = [each for each in leaves if isinstance(each, Union)]
         if len(leaves) > 1 and choices:
-            combinations = prod(_width(each) for each in choices)
-            many = len(choices) > 1 and combinations > MAX_COMBINATIONS
-            if not many and self._merges <= MAX_MERGES:
-                return self._distributed(node, leaves, max(choices, key=_width), meta)
+            widest = max(choices, key=_width)
+            others = (each for each in leaves if each is not widest)
+            if all(map(_is_bare_object, others)):
+                return self._annotated(widest, meta)
+            if self._combinations(leaves) <= MAX_COMBINATIONS + _width(widest):
+                return self._distributed(node, leaves, widest, meta)
             self._too_complex(node, "the fields of its choices are all optional")
             leaves = [self._loosened(each) for each in leaves]
         merged: Type = ANY
@@ -210,12 +214,21 @@ class Merger:
             return self._annotated(merged, meta)
         return replace(merged, meta=meta)
 
+    def _combinations(self, leaves: list[Type]) -> int:
+        """How many shapes `leaves` come to, with nested choices multiplied out."""
+        choices = [each for each in leaves if isinstance(each, Union)]
+        for choice in choices:
+            if choice not in self._counts:
+                self._counts[choice] = 1
+                members = (e for e in choice.members if not is_null(e))
+                counts = (self._combinations(self._leaves(e)[0]) for e in members)
+                self._counts[choice] = sum(counts)
+        return prod(self._counts[each] for each in choices)
+
     def _distributed(
         self, node: AllOf, leaves: list[Type], choice: Union, meta: Meta
     ) -> Type:
         others = [each for each in leaves if each is not choice]
-        if all(map(_is_bare_object, others)):
-            return self._annotated(choice, meta)
         members = []
         for member in choice.members:
             named = member.name if isinstance(member, Ref) else member.meta.title

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sdkloom.conventions.chat.chunks import with_chunks
 from sdkloom.conventions.chat.replies import with_whole_reply
 from sdkloom.conventions.chat.requests import with_whole_request
-from sdkloom.conventions.chat.standard import ADDITIONS, Completion
+from sdkloom.conventions.chat.standard import ADDITIONS, CHOICE, MESSAGE, Completion
 from sdkloom.conventions.editing import Editor
 from sdkloom.conventions.looking import (
     fields_named,
@@ -20,8 +20,6 @@ from sdkloom.conventions.looking import (
 from sdkloom.conventions.settings import Settings
 from sdkloom.diagnostics import Diagnostics
 from sdkloom.ir import ANY, Api, Chat, Operation
-
-MESSAGE = ("choices", "[]", "message")
 
 
 def apply(
@@ -67,7 +65,7 @@ def _is_chat(api: Api, operation: Operation) -> bool:
     if not is_untyped(api, reply):
         return any(type_at(api, each, MESSAGE) for each in objects(api, reply))
     streamed = operation.stream.item if operation.stream else None
-    chunks = fields_of(api, type_at(api, streamed, ("choices", "[]")))
+    chunks = fields_of(api, type_at(api, streamed, CHOICE))
     return operation.route.endswith("chat/completions") or "delta" in chunks
 
 

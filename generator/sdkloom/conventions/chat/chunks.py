@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sdkloom.conventions.chat.standard import Completion
+from sdkloom.conventions.chat.standard import CHOICE, Completion
 from sdkloom.conventions.editing import INTEGER, Editor, qualifier_of, with_changed
 from sdkloom.conventions.looking import fields_of, json_reply, type_at
 from sdkloom.ir import STRING, Array, Field, Meta, Object, Operation, Ref, Type, is_null
-
-_CHOICE = ("choices", "[]")
 
 
 def with_chunks(chat: Completion, operation: Operation) -> Operation:
@@ -32,7 +30,7 @@ def with_chunks(chat: Completion, operation: Operation) -> Operation:
 def _is_complete(editor: Editor, chunk: Type) -> bool:
     """A chunk that requires nothing was drawn from an example, and shows only part."""
     choices = fields_of(editor.api, chunk).get("choices")
-    delta = type_at(editor.api, chunk, (*_CHOICE, "delta"))
+    delta = type_at(editor.api, chunk, (*CHOICE, "delta"))
     return bool(choices and choices.required and fields_of(editor.api, delta))
 
 
@@ -74,7 +72,7 @@ def _chunk(chat: Completion, reply: Type | None, partial: Type, qualifier: str) 
         node = Object(tuple(fields), meta=Meta(description=description))
         return editor.add("ChatCompletionChunk" + suffix, node, qualifier)
 
-    choices = [type_at(api, each, _CHOICE) for each in (reply, partial)]
+    choices = [type_at(api, each, CHOICE) for each in (reply, partial)]
     delta = gathered(
         type_at(api, choices[0], ("message",)), type_at(api, choices[1], ("delta",))
     )

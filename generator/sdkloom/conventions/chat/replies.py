@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from sdkloom.conventions.chat.standard import COUNTS, Completion
+from sdkloom.conventions.chat.standard import CHOICE, COUNTS, MESSAGE, Completion
 from sdkloom.conventions.editing import union_of, with_changed, with_reply
 from sdkloom.conventions.looking import is_untyped, json_reply, type_at
 from sdkloom.ir import STRING, Field, Object, Operation, Type, Union
-
-_MESSAGE = ("choices", "[]", "message")
 
 
 def with_whole_reply(chat: Completion, operation: Operation) -> Operation:
@@ -23,7 +21,7 @@ def _told_apart(
     """Documents put the chunk among the JSON replies, or the reply in the stream."""
     api, stream = chat.editor.api, operation.stream
     if reply is None or is_untyped(api, reply):
-        if stream and type_at(api, stream.item, _MESSAGE):
+        if stream and type_at(api, stream.item, MESSAGE):
             return operation, stream.item
         return operation, chat.reply()
     shape = api.resolve(reply)
@@ -32,8 +30,7 @@ def _told_apart(
     chunks = [
         each
         for each in shape.members
-        if type_at(api, each, ("choices", "[]", "delta"))
-        and not type_at(api, each, _MESSAGE)
+        if type_at(api, each, (*CHOICE, "delta")) and not type_at(api, each, MESSAGE)
     ]
     if not chunks or len(chunks) == len(shape.members):
         return operation, reply

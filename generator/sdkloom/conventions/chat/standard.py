@@ -12,6 +12,8 @@ ADDITIONS = {
     "reply": "the reply fields that are always there",
     "model": "any string as `model`",
 }
+CHOICE = ("choices", "[]")
+MESSAGE = (*CHOICE, "message")
 COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 
 _NAME = described(STRING, "The function to call.")

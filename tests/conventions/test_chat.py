@@ -1,0 +1,154 @@
+from sdkloom import conventions
+from sdkloom.conventions.looking import type_at
+from sdkloom.diagnostics import Diagnostics
+from sdkloom.provider import Provider
+from tests.conventions.apis import applied
+from tests.normalize.documents import (
+    BOOL,
+    INT,
+    STR,
+    array,
+    enum,
+    obj,
+    operation,
+    ref,
+    show,
+)
+
+PATH = "/v1/chat/completions"
+REQUEST = obj(
+    "model",
+    model=enum("m1"),
+    messages=array(ref("Message")),
+    stream=BOOL,
+    tools=array(obj()),
+)
+SCHEMAS = {
+    "Request": REQUEST,
+    "Message": obj("role", "content", role=enum("user", "assistant"), content=STR),
+    "Reply": obj(
+        id=STR, created=INT, choices=array(ref("Choice")), usage=obj(total_tokens=INT)
+    ),
+    "Choice": obj(index=INT, message=ref("Answer"), finish_reason=enum("stop")),
+    "Answer": obj(role=enum("assistant"), content=STR, reasoning_content=STR),
+}
+CALLS = "tool_calls: [ChatCompletionToolCall] | null"
+
+
+def chat(settings=None, post=None, **schemas):
+    post = post or operation(ref("Reply"), ref("Request"))
+    api, notes = applied({PATH: {"post": post}}, SCHEMAS | schemas, settings)
+    return api, {name: show(each) for name, each in api.types.items()}, notes
+
+
+def test_a_tool_round_trip_can_be_typed():
+    api, types, notes = chat()
+    assert (
+        types["Message"]
+        == f"{{role!: <'user' 'assistant' 'tool'>, content: string | null, {CALLS}, tool_call_id: string}}"
+    )
+    assert (
+        types["Answer"]
+        == f"{{role!: <'assistant'>, content: string | null, reasoning_content: string, {CALLS}}}"
+    )
+    assert types["Request"].startswith("{model!: <'m1' ...>")
+    assert show(api.operations[0].chat.message) == "Answer"
+    assert [(each.code, each.severity) for each in notes] == [
+        ("chat-convention", "note")
+    ]
+
+
+def test_what_is_always_there_is_required():
+    types = chat()[1]
+    assert (
+        types["Reply"]
+        == "{id!: string, created!: integer, choices!: [Choice], usage: {total_tokens!: integer}}"
+    )
+    assert (
+        types["Choice"]
+        == "{index!: integer, message!: Answer, finish_reason!: <'stop'>}"
+    )
+
+
+def test_the_chunk_has_the_providers_fields_and_requires_little():
+    api, types, _ = chat()
+    stream = api.operations[0].stream
+    assert (show(stream.item), stream.flag, stream.sentinel, stream.dialect) == (
+        "ChatCompletionChunk",
+        "stream",
+        "[DONE]",
+        "chat",
+    )
+    assert [e.name for e in api.types["ChatCompletionChunk"].fields if e.required] == [
+        "choices"
+    ]
+    assert types["ChatCompletionChunkDelta"] == (
+        "{role: <'assistant'> | null, content: string | null, "
+        "reasoning_content: string | null, "
+        "tool_calls: [ChatCompletionToolCallDelta] | null}"
+    )
+
+
+def test_a_whole_api_gets_no_note():
+    api = chat()[0]
+    notes = Diagnostics()
+    again = conventions.apply(
+        api, Provider("sdk", conventions={"streams": False}), notes
+    )
+    assert (notes, again.types) == ([], api.types)
+
+
+def test_no_tools_no_tool_calls():
+    types = chat(Request=obj(messages=array(ref("Message"))))[1]
+    assert not any("tool" in each for each in types.values())
+
+
+def test_messages_by_role_gain_a_tool_member():
+    roles = [obj(role=enum(each), content=STR) for each in ("user", "assistant")]
+    api, types, _ = chat(Message={"oneOf": roles})
+    messages = type_at(api, api.types["Request"], ("messages", "[]"))
+    assert show(messages) == "Message | ChatCompletionToolMessage"
+    assert types["Message"].count("tool_calls") == 1
+
+
+def test_each_variant_keeps_its_own_model():
+    other = obj(model=enum("m2"), messages=array(ref("Message")))
+    types = chat(Request={"anyOf": [REQUEST, other], "x-sdkloom-keyed-by": "model"})[1]
+    assert "..." not in types["Request"]
+    assert "'tool'" in types["Message"]
+
+
+def test_a_documents_names_are_never_taken():
+    api, types, _ = chat(ChatCompletionChunk=STR)
+    assert types["ChatCompletionChunk"] == "string"
+    assert api.resolve(api.operations[0].stream.item).field("choices")
+
+
+def test_a_draft_with_no_reply_gets_the_standard_one():
+    api, types, _ = chat(post=operation(body=ref("Request")))
+    assert show(api.operations[0].responses[0].contents[0].type) == "ChatCompletion"
+    assert types["ChatCompletionMessage"].endswith(CALLS + "}")
+
+
+def test_a_chunk_among_the_json_replies_is_the_stream():
+    piece = obj("choices", choices=array(obj(delta=obj(content=STR))))
+    post = operation({"oneOf": [ref("Reply"), ref("Piece")]}, ref("Request"))
+    found = chat(post=post, Piece=piece)[0].operations[0]
+    assert (show(found.responses[0].contents[0].type), show(found.stream.item)) == (
+        "Reply",
+        "Piece",
+    )
+
+
+def test_parse_needs_a_json_schema_format():
+    request = obj(
+        messages=array(obj()), response_format=obj(type=enum("text", "json_schema"))
+    )
+    assert not chat()[0].operations[0].chat.parses
+    assert chat(Request=request)[0].operations[0].chat.parses
+    assert not chat({"parse": False}, Request=request)[0].operations[0].chat.parses
+
+
+def test_it_can_be_turned_off():
+    api, types, notes = chat({"chat": False})
+    assert (api.operations[0].chat, notes, set(types)) == (None, [], set(SCHEMAS))
