@@ -1,6 +1,8 @@
 """The one path from a document to files, shared by every command."""
 
+import re
 from dataclasses import dataclass, replace
+from itertools import dropwhile, takewhile
 
 from sdkloom import conventions, ir
 from sdkloom.diagnostics import Diagnostics
@@ -15,8 +17,8 @@ from sdkloom.render.docs.guide import first_call
 from sdkloom.sources.document import Document
 from sdkloom.sources.validation import check_structure
 
-_FILLER = {"api", "apis", "rest", "openapi", "swagger", "the", "reference", "docs"}
-_MOST_PACKAGE_WORDS = 4
+_FILLER = {"api", "apis", "rest", "openapi", "swagger", "the", "official", "docs"}
+_MOST_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ def default_package(document: Document) -> str:
     """A package name from the document's title."""
     info = document.data.get("info")
     title = str(info.get("title") or "") if isinstance(info, dict) else ""
-    words = [word for word in snake(title).split("_") if word not in _FILLER]
-    name = "_".join(words[:_MOST_PACKAGE_WORDS])
+    words = snake(re.sub(r"['’]s\b", "", title).lower()).split("_")
+    words = list(dropwhile(_FILLER.__contains__, words))
+    name = "_".join(takewhile(lambda word: word not in _FILLER, words[:_MOST_WORDS]))
     return next(filter(is_package_name, (name, f"{name}_sdk", f"api_{name}", "api")))

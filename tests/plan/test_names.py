@@ -1,7 +1,9 @@
 import pytest
 
-from sdkloom.diagnostics import Failure
+from sdkloom.diagnostics import Failure, Location
+from sdkloom.pipeline import default_package
 from sdkloom.provider import Renames
+from sdkloom.sources.document import Document
 from tests.plan.documents import STRING, build, calls, document, operation, record, ref
 from tests.support.sdk import generate
 
@@ -117,3 +119,17 @@ def test_a_bad_rename_is_refused(rename, code):
     with pytest.raises(Failure) as failure:
         build(data, rename=rename)
     assert failure.value.diagnostic.code == code
+
+
+@pytest.mark.parametrize(
+    ("title", "package"),
+    [
+        ("GitHub's official OpenAPI spec", "github"),
+        ("The Train Travel API", "train_travel"),
+        ("Email API", "email_sdk"),
+        ("3D", "api_3d"),
+        ("", "api"),
+    ],
+)
+def test_the_default_package_comes_from_the_title(title, package):
+    assert default_package(Document({"info": {"title": title}}, Location)) == package
