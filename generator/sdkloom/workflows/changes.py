@@ -11,6 +11,7 @@ from sdkloom.drift import Change, Side
 from sdkloom.output import Manifest
 from sdkloom.provider import Provider
 from sdkloom.sources.document import Document
+from sdkloom.sources.swagger import upgrade
 from sdkloom.workflows.run import Run
 
 Sides = tuple[Side, Side]
@@ -120,4 +121,5 @@ def _side(document: Document, provider: Provider, previous: Manifest | None) -> 
     """Warnings are left to `generate` and `validate`."""
     with Run().about(document) as diagnostics:
         api = pipeline.read_api(document, provider, diagnostics)
-        return Side(api, pipeline.describe(api, provider, previous), document.locate)
+        manifest = pipeline.describe(api, provider, previous)
+        return Side(api, manifest, upgrade(document).locate)
