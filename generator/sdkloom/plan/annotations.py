@@ -116,7 +116,8 @@ class Annotator:
             return members
         tagged = call("Tagged", tags.field, by_value)
         plain = union(each for each in members if each != "None")
-        return [f"Annotated[{plain}, {tagged}]", *({"None"} & set(members))]
+        null = ["None"] if self.api.is_nullable(node) else []
+        return [f"Annotated[{plain}, {tagged}]", *null]
 
     def _acyclic(self, node: ir.Union) -> list[ir.Type]:
         """The members, flattened where the union would otherwise contain itself."""

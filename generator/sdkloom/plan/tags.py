@@ -15,13 +15,22 @@ def tags_of(api: ir.Api, union: ir.Union) -> Tags | None:
     """The document's discriminator, or a field of constants that works as one."""
     if declared := union.discriminator:
         members = [api.resolve(each) for each in union.members]
-        mapping = {value: members[at] for value, at in declared.mapping.items()}
+        mapping = {
+            value: members[at]
+            for value, at in declared.mapping.items()
+            if _can_carry_tag(api, members[at])
+        }
         return Tags(declared.field, mapping)
     objects = [each for each in api.alternatives(union) if isinstance(each, ir.Object)]
     if len(objects) < 2:
         return None
     found = (_tags_at(api, objects, each.name) for each in objects[0].fields)
     return next(filter(None, found), None)
+
+
+def _can_carry_tag(api: ir.Api, member: ir.Type) -> bool:
+    """A mapping may name an array or a string, which has no field to be told by."""
+    return all(isinstance(each, ir.Object) for each in api.alternatives(member))
 
 
 def _tags_at(api: ir.Api, objects: list[ir.Object], name: str) -> Tags | None:
