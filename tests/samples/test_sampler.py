@@ -40,6 +40,7 @@ def assert_valid(schema, full_depth=0):
         {**TEXT, "pattern": "^[a-z]+$", "minLength": 12},
         {**TEXT, "minLength": 20},
         {**TEXT, "maxLength": 2},
+        {**TEXT, "format": "date-time", "examples": ["2008-01-02"]},
         {**TEXT, "format": "date", "pattern": "^1999-01-0[1-9]$"},
         {**NUMBER, "exclusiveMinimum": 0, "exclusiveMaximum": 1},
         {**NUMBER, "minimum": 0.25, "multipleOf": 0.1, "maximum": 0.35},
@@ -75,11 +76,11 @@ def test_the_documents_own_example_comes_first():
 
 
 def test_optional_fields_are_filled_in_to_the_depth_asked_for():
-    schema = record("id", id=COUNT, home=record(town=TEXT))
+    schema = record("id", id=COUNT, home=record(town=TEXT, floor=COUNT))
     assert [sample(schema, full_depth=depth) for depth in range(3)] == [
         {"id": 1},
-        {"id": 1, "home": {}},
         {"id": 1, "home": {"town": "town"}},
+        {"id": 1, "home": {"town": "town", "floor": 1}},
     ]
 
 

@@ -19,6 +19,10 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "boolean": (bool,),
     "null": (type(None),),
 }
+_DATES = {
+    form: jsonschema_rs.Draft202012Validator({"format": form}, validate_formats=True)
+    for form in ("date", "date-time")
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,8 @@ class Mismatch:
 @dataclass
 class Checker:
     """With `exact`, only what the SDK's annotations admit fits: no key that the
-    document does not describe, and none that travels the other way."""
+    document does not describe, none that travels the other way, and no malformed
+    date."""
 
     api: ir.Api
     direction: ir.Direction
@@ -52,7 +57,7 @@ class Checker:
         match node:
             case ir.Never():
                 found = Mismatch(path, "is not allowed")
-            case ir.Scalar() if not self._is_kind(node.kind, value):
+            case ir.Scalar() if not self._is_kind(node, value):
                 found = Mismatch(path, f"must be of type {node.kind}")
             case ir.Enum() if not _is_listed(node, value):
                 listed = ", ".join(map(repr, node.values))
@@ -65,10 +70,12 @@ class Checker:
                 found = self._union(node, value, path)
         return found or self._beyond_limits(node.meta, value, path)
 
-    def _is_kind(self, kind: str, value: Any) -> bool:
-        if kind == "integer" and isinstance(value, float) and not self.exact:
+    def _is_kind(self, node: ir.Scalar, value: Any) -> bool:
+        if node.kind == "integer" and isinstance(value, float) and not self.exact:
             return value.is_integer()
-        return type(value) in _KINDS[kind]
+        if self.exact and isinstance(value, str) and node.format in _DATES:
+            return node.kind == "string" and _DATES[node.format].is_valid(value)
+        return type(value) in _KINDS[node.kind]
 
     def _array(self, node: ir.Array, value: Any, path: Path) -> Mismatch | None:
         if not isinstance(value, list):

@@ -67,7 +67,7 @@ class Sampler:
         self._open.add(target)
         try:
             if isinstance(target, ir.Object):
-                return self._object(target, depth)
+                return self._object(target, name, depth)
             if isinstance(target, ir.Array):
                 return self._array(target, name, depth)
             assert isinstance(target, ir.Union)
@@ -86,11 +86,13 @@ class Sampler:
         fitting = (each for each in candidates() if self.checker.fits(node, each))
         return list(dict.fromkeys(islice(fitting, count))) or [next(candidates(), "")]
 
-    def _object(self, node: ir.Object, depth: int) -> dict[str, Any]:
+    def _object(self, node: ir.Object, name: str, depth: int) -> dict[str, Any]:
         fields = node.travelling(self.direction)
         group, rivals = _one_group(node)
         needed = {each.name for each in fields if each.required} | group
         least = min(int(node.meta.constraints.get("minProperties", 0)), _MOST_ITEMS)
+        if name and fields and self.direction == "request":
+            least = max(least, 1)  # a form, a query or a path cannot say `{}`
         most = node.meta.constraints.get("maxProperties", len(fields))
         value: dict[str, Any] = {}
         for each in fields:
