@@ -9,6 +9,7 @@ from typing import IO, Self
 
 import httpx2
 
+from .abandoning import aclose_when_dropped, close_when_dropped
 from .redaction import Redactor
 from .sending import connection_error
 
@@ -19,6 +20,7 @@ class _Download:
     def __init__(self, response: httpx2.Response, redact: Redactor) -> None:
         self._response = response
         self._redact = redact
+        self._content: bytes | None = None
         self.headers: httpx2.Headers = response.headers
 
     @property
@@ -35,7 +37,7 @@ class _Download:
 class Download(_Download):
     def __init__(self, response: httpx2.Response, redact: Redactor) -> None:
         super().__init__(response, redact)
-        self._content: bytes | None = None
+        close_when_dropped(self, response)
 
     def read(self) -> bytes:
         """All of it, in memory."""
@@ -75,7 +77,7 @@ class Download(_Download):
 class AsyncDownload(_Download):
     def __init__(self, response: httpx2.Response, redact: Redactor) -> None:
         super().__init__(response, redact)
-        self._content: bytes | None = None
+        aclose_when_dropped(self, response)
 
     async def read(self) -> bytes:
         """All of it, in memory."""

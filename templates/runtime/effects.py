@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import httpx2
 
+from .abandoning import running_loop
 from .pools import MAX_CONNECTIONS, Borrowed, Lanes, new_client
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ class AsyncEffects(_Effects[httpx2.AsyncClient]):
     async def close(self) -> Any:
         self._closed = True
         for (loop, _), lanes in list(self._lanes.items()):
-            if loop is _running_loop():
+            if loop is running_loop():
                 await lanes.aclose()
         self._lanes.clear()
         if isinstance(self.theirs, Borrowed):
@@ -173,7 +174,7 @@ class AsyncEffects(_Effects[httpx2.AsyncClient]):
 
     def _lanes_for(self, scheme: str) -> Lanes:
         """A connection belongs to its event loop, and a client may outlive one."""
-        key = (_running_loop(), scheme)
+        key = (running_loop(), scheme)
         if key not in self._lanes:
             for old in list(self._lanes):
                 if old[0] is not None and old[0].is_closed():
@@ -183,13 +184,3 @@ class AsyncEffects(_Effects[httpx2.AsyncClient]):
 
 
 Effects: TypeAlias = SyncEffects | AsyncEffects
-
-
-def _running_loop() -> Any:
-    """The asyncio loop, or None under another async library."""
-    import asyncio
-
-    try:
-        return asyncio.get_running_loop()
-    except RuntimeError:
-        return None

@@ -159,13 +159,13 @@ def test_a_broken_stream_raises(sdk, server, reply):
         sdk.drain(sdk.call(STREAM))
 
 
-def test_abandoned_streams_and_downloads_hold_no_connection(sdk, server):
+@pytest.mark.parametrize("promise", [STREAM, DOWNLOAD], ids=["stream", "download"])
+def test_abandoned_replies_hold_no_connection(sdk, server, promise):
     client = sdk.client()
     server.respond = lambda request: endless({"content-type": "text/event-stream"})
-    for _ in range(50):
-        for promise in (STREAM, DOWNLOAD):
-            sdk.call(promise, client)
-            sdk.call(promise, client.raw)
+    for _ in range(100):
+        sdk.call(promise, client)
+        sdk.call(promise, client.raw)
     assert len(server.requests) == 200
     assert_all_hung_up(sdk, server)
 
