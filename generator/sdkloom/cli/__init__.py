@@ -14,7 +14,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("generate", "validate", "add", "check", "update", "diff")
+COMMANDS = ("generate", "validate", "add", "check", "update", "diff", "mock")
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 

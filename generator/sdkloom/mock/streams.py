@@ -1,0 +1,59 @@
+"""Events for a stream of any kind, and how they are framed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from sdkloom import ir
+from sdkloom.conventions.looking import success_contents
+from sdkloom.mock.exchange import Call, Reply, to_json
+from sdkloom.mock.values import Values, at, put
+
+Event = tuple[str | None, Any]
+
+_MEDIA_TYPES = {"sse": "text/event-stream", "jsonl": "application/x-ndjson"}
+_REPEATS = 3
+_UNHAPPY = re.compile("error|failed|incomplete|cancel", re.IGNORECASE)
+
+
+def wanted_stream(call: Call) -> ir.Stream | None:
+    stream = call.operation.stream
+    if not stream or not stream.flag:
+        return stream
+    flag = call.inputs.get(stream.flag)
+    is_on = stream.flag_default if flag is None else flag not in (False, "false")
+    return stream if is_on else None
+
+
+def sampled_events(values: Values, stream: ir.Stream) -> list[Event]:
+    """One event of each kind that tells of no failure; a lone kind comes thrice."""
+    kinds: Iterable[tuple[str | None, ir.Type]] = stream.events.items() or (
+        (None, each) for each in values.api.alternatives(stream.item)
+    )
+    events = []
+    for name, node in kinds:
+        item = {} if isinstance(node, ir.AnyValue) else values.sample(node, "text")
+        if at(item, "error") is not None:
+            item = values.fitted(node, put(item, ("error",), ir.UNSET))
+        tags = f"{name} {at(item, 'type')} {at(item, 'event')}"
+        if item is not None and not at(item, "error") and not _UNHAPPY.search(tags):
+            events.append((name, item))
+    return events * _REPEATS if len(events) == 1 else events
+
+
+def stream_reply(call: Call, stream: ir.Stream, events: Iterable[Event]) -> Reply:
+    declared = (e.media_type for e in success_contents(call.operation, stream.format))
+    media_type = next(declared, _MEDIA_TYPES[stream.format])
+    if stream.format == "sse":
+        return Reply(200, media_type, list(_server_sent(stream, events)))
+    start = b"\x1e" if media_type.endswith("json-seq") else b""
+    return Reply(200, media_type, [start + to_json(item) + b"\n" for _, item in events])
+
+
+def _server_sent(stream: ir.Stream, events: Iterable[Event]) -> Iterator[bytes]:
+    closing: list[Event] = [(None, stream.sentinel)] if stream.sentinel else []
+    for name, item in (*events, *closing):
+        data = item if isinstance(item, str) else to_json(item).decode()
+        lines = [f"event: {' '.join(name.split())}"] if name else []
+        lines += [f"data: {line}" for line in data.splitlines() or [""]]
+        yield "\n".join([*lines, "\n"]).encode(errors="replace")
