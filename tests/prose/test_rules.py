@@ -188,6 +188,19 @@ def test_each_endpoint_keeps_the_credential_of_its_own_example():
     validate(document.data)
 
 
+@pytest.mark.parametrize(
+    ("words", "kind", "is_assumed"),
+    [("See the guide", "http", True), ("Your API key", "apiKey", False)],
+)
+def test_an_authorization_header_with_no_example(words, kind, is_assumed):
+    table = TABLE.replace("body", "headers")
+    diagnostics = Diagnostics()
+    page = f"{START}{table}| Authorization | string | yes | {words} |"
+    (scheme,) = draft(page, diagnostics).data["components"]["securitySchemes"].values()
+    assert scheme["type"] == kind
+    assert ("prose-auth-assumed" in [each.code for each in diagnostics]) is is_assumed
+
+
 @pytest.mark.parametrize("host", ["your-host.example", "$HOST", "你的地址", "{host}"])
 def test_a_placeholder_is_no_server(host):
     diagnostics = Diagnostics()

@@ -35,7 +35,11 @@ _KEY_TEXT = re.compile(
     r"|(?:(?<=key=)|(?<=token=)|(?<=signature=))[^\s&\"'`]++",
     re.A,
 )
+_SAYS_FORM = re.compile("bearer|basic|key|token|sign|密钥|令牌|签名", re.I)
 _HIDDEN = "REDACTED"
+
+ASSUMED = {"bearerAuth": {"type": "http", "scheme": "bearer"}}
+"""For a page that asks for `Authorization` and says nothing of what goes in it."""
 
 
 def redacted(value: Any, name: str = "") -> Any:
@@ -106,20 +110,25 @@ def page_schemes(drafts: Sequence[Draft], blocks: Sequence[Block]) -> dict[str, 
     if shown := next(filter(None, map(own_schemes, drafts)), None):
         return shown
     listed: dict[str, Any] = {}
+    is_vague = False
     for draft, place in product(drafts, ("header", "query")):
         fields = draft.roots[place].properties
         said = {name: it.keywords.get("description", "") for name, it in fields.items()}
+        if not _SAYS_FORM.search(said.get("Authorization", "key")):
+            is_vague = True
+            del said["Authorization"]
         listed = listed or _schemes(said, place)
     if listed and listed.get("apiKeyAuth", {}).get("name") != "Authorization":
         return listed
-    for text in (text for block in blocks for text in _texts(block)):
+    for block, text in ((block, text) for block in blocks for text in _texts(block)):
         if re.search(r"\bBearer\b|\bbearer (?:token|auth)|scheme: bearer", text, re.A):
             return _schemes({"Authorization": "Bearer"}, "header")
         headers = {
             n: v for n, v in _HEADER.findall(text) if not n.islower() or "-" in n
         }
-        listed = listed or _schemes(headers, "header")
-    return listed
+        if not isinstance(block, Table):
+            listed = listed or _schemes(headers, "header")
+    return listed or (ASSUMED if is_vague else {})
 
 
 def _is_scheme(name: str, value: str) -> bool:

@@ -46,6 +46,13 @@ def write_document(
         paths=paths,
         components=_filled(schemas=schemas, securitySchemes=schemes),
     )
+    if usual is access.ASSUMED:
+        diagnostics.warn(
+            "prose-auth-assumed",
+            "The page does not say what goes in Authorization; Bearer is assumed.",
+            "If that is wrong, correct the security scheme in an overlay.",
+            location=Location(page.address, drafts[0].line),
+        )
     _report(page, survey, bool(main), diagnostics)
 
     def locate(pointer: str) -> Location:
