@@ -1,0 +1,1 @@
+"""sdkloom and its SDKs beside their peers; see docs/performance.md."""

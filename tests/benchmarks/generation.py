@@ -1,0 +1,48 @@
+"""Generating, cold and into an empty folder, beside the other generators."""
+
+import sys
+from functools import partial
+from math import nan
+
+from tests.benchmarks import peers
+from tests.benchmarks.measuring import in_turn, measure
+from tests.benchmarks.report import MB
+from tests.benchmarks.workspace import DOCUMENTS, US
+
+
+def run(workspace, report):
+    costs = _race(workspace, report, "evolink")
+    lead = costs["openapi-python-client"].wall / costs[US].wall
+    report.at_least("times as fast as openapi-python-client", lead, 1)
+
+    costs = _race(workspace, report, "openai")
+    report.at_least("times as fast as the fastest peer", _lead(costs), 5)
+
+    costs = _race(workspace, report, "github")
+    report.at_least("times as fast as the fastest peer", _lead(costs), 4)
+    report.at_most("MB", costs[US].memory / MB, 400)
+
+    stripe = _race(workspace, report, "stripe")[US]
+    report.at_most("times our time on github", stripe.wall / costs[US].wall, 1)
+
+    bare = partial(measure, [sys.executable, "-c", "pass"], workspace.root)
+    costs = in_turn({US: partial(workspace.sdkloom, "--help"), "python": bare})
+    report.figures("--help", costs)
+    report.at_most("seconds more", costs[US].wall - costs["python"].wall, 0.1)
+
+
+def _race(workspace, report, name):
+    document = DOCUMENTS[name]
+
+    def peer(generator):
+        return measure(peers.generate(generator, document), workspace.empty_folder())
+
+    others = {each: partial(peer, each) for each in peers.GENERATORS}
+    costs = in_turn({US: partial(workspace.generate, document), **others})
+    report.figures(f"generate {name}", costs)
+    return costs
+
+
+def _lead(costs):
+    finished = [v.wall for k, v in costs.items() if k != US and not v.failure]
+    return min(finished, default=nan) / costs[US].wall

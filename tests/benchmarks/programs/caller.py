@@ -1,0 +1,110 @@
+"""Makes one kind of call with one library, and prints its CPU time and its answer.
+
+Every library runs the same lines, since `sdk`, `openai` and `bare` share these names.
+"""
+
+import asyncio
+import json
+import logging
+import os
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+
+scenario, contender, base_url, repeats = sys.argv[1:]
+name, _, extra = contender.partition("+")
+library = import_module(name)
+options = {"base_url": base_url, "api_key": "key"}
+QUESTION = {"role": "user", "content": "What is the capital of France?"}
+HISTORY = [
+    {"role": role, "content": f"Message {number} of a long conversation. " * 5}
+    for number, role in enumerate(["user", "assistant"] * 100)
+]
+PARTS = [
+    {**each, "content": [{"type": "text", "text": each["content"]}]} for each in HISTORY
+]
+client = library.Client(**options)
+
+
+def ask(client, messages=(QUESTION,), **more):
+    return client.chat.completions.create(model="gpt-5", messages=[*messages], **more)
+
+
+def chat():
+    return ask(client).choices[0].message.content
+
+
+def history():
+    return ask(client, HISTORY).choices[0].message.content
+
+
+def history_in_parts():
+    return ask(client, PARTS).choices[0].message.content
+
+
+def stream():
+    chunks = ask(client, stream=True)
+    return sum(len(chunk.choices[0].delta.content or "") for chunk in chunks)
+
+
+def collect():
+    if name == "sdk":
+        reply = ask(client, stream=True).collect()
+    else:
+        with client.chat.completions.stream(model="gpt-5", messages=[QUESTION]) as each:
+            reply = each.get_final_completion()
+    return len(reply.choices[0].message.content)
+
+
+def image():
+    url = "data:image/png;base64,".ljust(20_000_000, "A")
+    content = [{"type": "image_url", "image_url": {"url": url}}]
+    return ask(client, [{"role": "user", "content": content}]).id
+
+
+def unions():
+    return [item.type for item in client.responses.create(model="gpt-5").output]
+
+
+def upload():
+    with Path("large.bin").open("rb") as file:
+        return client.files.create(file=file, purpose="batch").id
+
+
+def download():
+    if name == "sdk":
+        opened = client.files.content.retrieve("file-1")
+    else:
+        opened = client.files.with_streaming_response.content("file-1")
+    with opened as response:
+        return sum(map(len, response.iter_bytes()))
+
+
+async def concurrent():
+    more = {"http_client": library.aiohttp_client()} if extra else {}
+    client = library.AsyncClient(**options, **more)
+    for number in range(-2, int(repeats)):
+        if number == 0:
+            start = time.process_time()
+        replies = await asyncio.gather(*(ask(client) for _ in range(100)))
+    spent = time.process_time() - start
+    await client.close()
+    return spent, [reply.id for reply in replies]
+
+
+def repeat(call):
+    """Unless it is made only once, the call is warmed up first."""
+    for _ in range(2 if int(repeats) > 1 else 0):
+        call()
+    start = time.process_time()
+    for _ in range(int(repeats)):
+        answer = call()
+    return time.process_time() - start, answer
+
+
+with open(os.devnull, "w") as nowhere:
+    logging.basicConfig(stream=nowhere)
+    call = globals()[scenario]
+    spent, answer = asyncio.run(call()) if call is concurrent else repeat(call)
+print(json.dumps({"cpu": spent / int(repeats), "answer": answer}))
