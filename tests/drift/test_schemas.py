@@ -338,3 +338,21 @@ def test_a_shared_schema_is_told_once_with_all_its_operations(old, new):
 def test_like_changes_in_different_places_are_each_told():
     old, new = (sent(obj(a=kind, b=kind)) for kind in (STRING, INTEGER))
     assert [each.where for each in changes(old, new)] == ["request.x.a", "request.x.b"]
+
+
+def test_each_member_of_a_very_large_union_finds_its_new_self():
+    def api(kind, order):
+        return sent(any_of(*(obj(size=kind, **{f"own{n}": STRING}) for n in order)))
+
+    found = verdicts(api(INTEGER, range(150)), api(NUMBER, reversed(range(150))))
+    assert found == ["request-type-widened compatible"] * 150
+
+
+def test_the_way_along_a_long_chain_keeps_its_two_ends():
+    def api(last):
+        chain = {f"S{n}": obj(onward=ref(f"S{n + 1}")) for n in range(200)}
+        return sent(ref("S0"), {**chain, "S200": obj(end=last)})
+
+    (found,) = on_the_wire(changes(api(STRING), api(INTEGER)))
+    assert found.where.startswith("request.") and found.where.endswith(".onward.end")
+    assert "..." in found.where and len(found.where) < 510

@@ -11,6 +11,8 @@ from sdkloom.drift.shapes import DEEPEST, Shapes
 T = TypeVar("T")
 Key = Callable[[T], Hashable]
 
+_MOST_CANDIDATES = 100
+
 
 class Matching(Generic[T]):
     """`removed` and `added` hold what is not yet in `pairs`."""
@@ -96,16 +98,33 @@ def _same_shapes(
 def _by_likeness(
     matching: Matching[Member], old: Shapes, new: Shapes
 ) -> list[tuple[Member, Member]]:
-    """Every pair that could be one member that changed, the most alike first."""
+    """The pairs that could be one member that changed, the most alike first."""
     news = [(each, _traits(new, each), new.literals(each)) for each in matching.added]
+    holders: dict[Hashable, list[int]] = {}
+    for index, (_, traits, _) in enumerate(news):
+        for trait in traits:
+            holders.setdefault(trait, []).append(index)
     scored = []
     for was in matching.removed:
         traits, literals = _traits(old, was), old.literals(was)
-        for now, others, tags in news:
+        for index in _candidates(holders[each] for each in traits if each in holders):
+            now, others, tags = news[index]
             retagged = any(tags.get(k, v) != v for k, v in literals.items())
-            if was.family == now.family and traits & others and not retagged:
+            if was.family == now.family and not retagged:
                 scored.append((len(traits & others) / len(traits | others), was, now))
     return [(was, now) for _, was, now in sorted(scored, key=lambda each: -each[0])]
+
+
+def _candidates(holders: Iterable[list[int]]) -> list[int]:
+    """Those that share a trait; in a very large union, only the rarest traits count."""
+    found: set[int] = set()
+    for indexes in sorted(
+        holders, key=lambda each: (len(each), each[:_MOST_CANDIDATES])
+    ):
+        if found and len(indexes) > _MOST_CANDIDATES:
+            break
+        found.update(indexes[:_MOST_CANDIDATES])
+    return sorted(found)
 
 
 def _traits(shapes: Shapes, member: Member) -> set[Hashable]:

@@ -61,16 +61,8 @@ class Schemas:
     ) -> None:
         """What the other side admits anyway is neither lost nor gained."""
         as_text = notes.channel.medium != "json" and not matching.pairs
-        lost = [
-            each
-            for each in matching.removed
-            if not _covered(each, self.old, new, self.new, as_text)
-        ]
-        gained = [
-            each
-            for each in matching.added
-            if not _covered(each, self.new, old, self.old, as_text)
-        ]
+        lost = _uncovered(matching.removed, self.old, new, self.new, as_text)
+        gained = _uncovered(matching.added, self.new, old, self.old, as_text)
         if matching.pairs and all(each.family == "object" for each in lost + gained):
             self._tell_variants(lost, gained, notes)
         else:
@@ -182,22 +174,29 @@ def _title(shapes: Shapes, member: Member) -> str:
     return listing(literals) or member.name or member.node.meta.title or names
 
 
-def _covered(
-    member: Member, own: Shapes, choice: Choice, other: Shapes, as_text: bool
-) -> bool:
+def _uncovered(
+    members: list[Member], own: Shapes, choice: Choice, other: Shapes, as_text: bool
+) -> list[Member]:
     """A named variant is never covered: it is a class, and a case of a `oneOf`."""
-    if member.family not in ("object", "array"):
-        free = (each for each in choice.members if not each.constraints)
-        return any(fits(member, each, as_text) for each in free)
-    if member.name or not _has_family(choice, member.family):
-        return False
-    return any(
-        all(
-            own.fingerprint(member, depth) == other.fingerprint(each, depth)
-            for depth in (1, 3, DEEPEST)
+    if not members:
+        return []
+    free = [each for each in choice.members if not each.constraints]
+    alike: dict[int, list[Member]] = {}
+    for each in choice.members:
+        alike.setdefault(other.fingerprint(each, 1), []).append(each)
+
+    def is_covered(member: Member) -> bool:
+        if member.family not in ("object", "array"):
+            return any(fits(member, each, as_text) for each in free)
+        return not member.name and any(
+            all(
+                own.fingerprint(member, depth) == other.fingerprint(each, depth)
+                for depth in (3, DEEPEST)
+            )
+            for each in alike.get(own.fingerprint(member, 1), ())
         )
-        for each in choice.members
-    )
+
+    return [each for each in members if not is_covered(each)]
 
 
 def _tell_type(relation: Relation, old: Choice, new: Choice, notes: Notes) -> None:

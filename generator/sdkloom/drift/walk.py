@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from sdkloom.drift.notes import Finding, Pair, Step
 
+_LONGEST_WHERE = 500
+
 
 class Root(NamedTuple):
     operation: str | None
@@ -25,21 +27,13 @@ class Traced(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Visit:
-    """`users` link to this one; the first did so under `label`."""
+    """`users` link to this one; `where` is the way by the first of them."""
 
     step: Step
     root: int
     roots: int = 0
-    label: str = ""
-    parent: "Visit | None" = None
+    where: str = ""
     users: list["Visit"] = field(default_factory=list)
-
-    def where(self) -> str:
-        labels, visit = [], self
-        while visit.parent:
-            labels.append(visit.label)
-            visit = visit.parent
-        return "".join(reversed(labels))
 
 
 def walk(
@@ -53,8 +47,8 @@ def walk(
         visit = pending.popleft()
         for label, pair in visit.step.links:
             if pair not in seen:
-                step = expand(pair)
-                seen[pair] = Visit(step, visit.root, 0, label, visit) if step else None
+                step, where = expand(pair), _abridged(visit.where + label)
+                seen[pair] = Visit(step, visit.root, 0, where) if step else None
                 if found := seen[pair]:
                     visits.append(found)
                     pending.append(found)
@@ -63,8 +57,16 @@ def walk(
     _spread_roots(visits)
     for visit in visits:
         for finding in visit.step.findings:
-            where = (visit.where() + finding.where).removeprefix(".")
+            where = (visit.where + finding.where).removeprefix(".")
             yield Traced(finding, where, visit.root, visit.roots)
+
+
+def _abridged(where: str) -> str:
+    """In full, the ways along a chain of schemas would grow with its square."""
+    if len(where) <= _LONGEST_WHERE:
+        return where
+    kept = _LONGEST_WHERE // 2
+    return f"{where[:kept]}...{where[-kept:]}"
 
 
 def _spread_roots(visits: list[Visit]) -> None:
