@@ -102,6 +102,18 @@ class InternalServerError(APIStatusError):
     """Status 500 and above."""
 
 
+class AnswerError(APIError):
+    """`parse` got no answer of the wanted type. `body` is the whole reply."""
+
+
+class RefusalError(AnswerError):
+    """The model declined to answer."""
+
+
+class IncompleteAnswerError(AnswerError):
+    """The answer was cut off by the token limit or a content filter."""
+
+
 class TaskError(APIError):
     """A submitted task gave no result. `task` is its last known state."""
 
