@@ -120,7 +120,7 @@ def page_schemes(drafts: Sequence[Draft], blocks: Sequence[Block]) -> dict[str, 
         listed = listed or _schemes(said, place)
     if listed and listed.get("apiKeyAuth", {}).get("name") != "Authorization":
         return listed
-    for block, text in ((block, text) for block in blocks for text in _texts(block)):
+    for block, text in ((each, line) for each in blocks for line in _texts(each)):
         if re.search(r"\bBearer\b|\bbearer (?:token|auth)|scheme: bearer", text, re.A):
             return _schemes({"Authorization": "Bearer"}, "header")
         headers = {
