@@ -2,7 +2,8 @@
 
 A call names an `operation` and its `arguments`, the `request` that must reach the
 server, the server's `reply`, and either the `result` or the status that `raises`.
-A case that says `strict` is run with a strict client.
+A case that says `strict` is run with a strict client; `classes` names the class
+of each item of a result.
 """
 
 import asyncio
@@ -94,6 +95,8 @@ def play(sdk, call, make_call, server, body):
     else:
         result = make_call(sdk, call, server.url)
         assert exactly(on_the_wire(result)) == exactly(call["result"])
+        if "classes" in call:
+            assert [type(each).__name__ for each in result] == call["classes"]
     [sent] = server.requests
     assert_request(sent, call["request"])
 

@@ -14,6 +14,8 @@ class Tags:
 def tags_of(api: ir.Api, union: ir.Union) -> Tags | None:
     """The document's discriminator, or a field of constants that works as one."""
     if declared := union.discriminator:
+        if not _constants(api, union, declared.field) <= declared.mapping.keys():
+            return None  # Several members share a value, so their fields must decide.
         members = [api.resolve(each) for each in union.members]
         mapping = {
             value: members[at]
@@ -26,6 +28,13 @@ def tags_of(api: ir.Api, union: ir.Union) -> Tags | None:
         return None
     found = (_tags_at(api, objects, each.name) for each in objects[0].fields)
     return next(filter(None, found), None)
+
+
+def _constants(api: ir.Api, union: ir.Union, name: str) -> set[str]:
+    objects = [each for each in api.alternatives(union) if isinstance(each, ir.Object)]
+    tags = [api.sole(field.type) for each in objects if (field := each.field(name))]
+    enums = [each.values for each in tags if isinstance(each, ir.Enum)]
+    return {each[0] for each in enums if len(each) == 1 and isinstance(each[0], str)}
 
 
 def _can_carry_tag(api: ir.Api, member: ir.Type) -> bool:
