@@ -45,7 +45,7 @@ def _add_to_block(block: dict[str, Any], delta: dict[str, Any]) -> None:
 
 def _finished_block(block: dict[str, Any]) -> dict[str, Any]:
     """A tool's input that was cut off at the token limit stays text, at `input`."""
-    block = finished(block)
+    block = dict(finished(block))
     if arguments := block.pop("partial_json", None):
         try:
             block["input"] = parse_json(str(arguments).encode())
