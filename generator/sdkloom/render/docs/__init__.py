@@ -3,7 +3,7 @@
 from sdkloom.plan.sdk import Sdk
 from sdkloom.render.docs.examples import Examples
 from sdkloom.render.docs.guide import guide
-from sdkloom.render.docs.markdown import paragraphs
+from sdkloom.render.docs.prose import paragraphs
 from sdkloom.render.docs.reference import Reference
 from sdkloom.render.docs.tables import page_name
 from sdkloom.render.templates import Templates
@@ -20,6 +20,7 @@ def docs_files(sdk: Sdk, templates: Templates) -> dict[str, str]:
     models = {
         f"models/{page_name(module)}.md": {
             "title": held[0].name,
+            "names": [each.name for each in held],
             "declarations": [reference.declaration(each) for each in held],
         }
         for module, held in sdk.modules.items()

@@ -4,13 +4,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from sdkloom import ir
+from sdkloom.conventions.looking import is_kind, type_at, values_of
+from sdkloom.plan.bodies import keyed_by
 from sdkloom.plan.methods import flag_of
 from sdkloom.plan.sdk import Endpoint, Method, Sdk, Signature
-from sdkloom.plan.source import Code, call
+from sdkloom.plan.source import Code, call, literal
 from sdkloom.render import layout
 from sdkloom.samples import Sampler
 
-_GREETING = [{"role": "user", "content": "Hello!"}]
+_SPOKEN = {
+    "messages": [{"role": "user", "content": "Hello!"}],
+    "input": "Hello!",
+    "prompt": "A lighthouse at dawn",
+}
+_TELLING = {"model", *_SPOKEN}
 _LONGEST_EXAMPLE = 1500
 _ANSWER = "class Answer(BaseModel):\n    text: str\n\n\n"
 
@@ -87,21 +94,58 @@ class Examples:
         """Values for what is required, and for what the document's example has."""
         operation, variant = endpoint.operation, signature.variant
         examples = list(_body_examples(operation, variant))
-        body = self._sampler.sample(variant, "", examples) if variant else None
-        fields = body if isinstance(body, dict) else {}
+        fields = self._fields(operation, variant, examples) if variant else {}
         values = {}
         for each in signature.arguments:
             if each.place == "body" and each.wire in fields:
                 values[each.name] = fields[each.wire]
-                talks = each.wire == "messages" and not any(body is e for e in examples)
-                if talks and self._sampler.checker.fits(each.node, _GREETING):
-                    values[each.name] = _GREETING
             elif each.place == "body" and each.wire is None:
                 values[each.name] = self._whole(each.annotation, each.node, examples)
             elif each.required and each.place:
                 own = each.parameter.examples if each.parameter else ()
                 values[each.name] = self._sampler.sample(each.node, each.name, own)
-        return {k: Code("None") if v is None else v for k, v in values.items()}
+        return {name: _as_code(value) for name, value in values.items()}
+
+    def keys_of(self, variant: ir.Type, key: str) -> list[Any]:
+        """The values at `key` that pick this body of a merged endpoint."""
+        return values_of(self._sdk.api, type_at(self._sdk.api, variant, (key,)))
+
+    def _fields(
+        self, operation: ir.Operation, variant: ir.Type, examples: list[Any]
+    ) -> dict[str, Any]:
+        key = keyed_by(self._sdk.api, operation) or ""
+        keys = self.keys_of(variant, key) if key else []
+        if keys:
+            examples = [
+                e for e in examples if isinstance(e, dict) and e.get(key) in keys
+            ]
+        body = self._sampler.sample(variant, "", examples)
+        if not isinstance(body, dict) or not isinstance(variant, ir.Object):
+            return {}
+        if not any(body is each for each in examples):
+            body = body | self._telling(variant, body)
+        if keys and body.get(key) not in keys:
+            return {**body, key: keys[0]}
+        return dict(body)
+
+    def _telling(self, variant: ir.Object, body: dict[str, Any]) -> dict[str, Any]:
+        """What a call is pointless without, though the document may not require it."""
+        fields = [
+            e for e in variant.travelling("request") if not e.type.meta.deprecated
+        ]
+        chosen = [each for each in fields if each.name in _TELLING]
+        if not body and not chosen:
+            chosen = [e for e in fields if is_kind(self._sdk.api, e.type, "string")][:1]
+        values = {}
+        for each in chosen:
+            value = body.get(each.name) or self._sampler.sample(each.type, each.name)
+            is_placeholder = each.name == "messages" or value == each.name
+            spoken = _SPOKEN.get(each.name) if is_placeholder else None
+            if spoken and self._sampler.checker.fits(each.type, spoken):
+                value = spoken
+            if self._sampler.checker.fits(each.type, value):
+                values[each.name] = value
+        return values
 
     def _whole(self, annotation: str, node: ir.Type, examples: list[Any]) -> Any:
         if annotation == "FileInput":
@@ -111,14 +155,22 @@ class Examples:
         return [value] if annotation.startswith("Iterable[") else value
 
 
+def _as_code(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_as_code(each) for each in value]
+    if isinstance(value, bytes):
+        return Code("b" + literal(value.decode()))
+    return Code("None") if value is None else value
+
+
 def _signature(method: Method, streams: bool, variant: ir.Type | None) -> Signature:
     signatures = method.overloads or (method.signature,)
     own = [each for each in signatures if variant and each.variant is variant]
-    suited = [each for each in own or signatures if _streams(each.returns) == streams]
+    suited = [each for each in own or signatures if is_stream(each.returns) == streams]
     return (suited or own or signatures)[0]
 
 
-def _streams(returns: str) -> bool:
+def is_stream(returns: str) -> bool:
     return returns.startswith(("Stream[", "MessageStream["))
 
 
@@ -140,7 +192,7 @@ def _use(endpoint: Endpoint, method: Method, returns: str) -> tuple[str, list[st
         return "reply", ["print(reply.parsed.text)"]
     if returns.startswith("MessageStream["):
         return "stream", ["for text in stream.text():", '    print(text, end="")']
-    if _streams(returns):
+    if is_stream(returns):
         return "stream", ["for event in stream:", "    print(event)"]
     if returns == "Download":
         return "download", ['download.write_to_file("download.bin")']

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from sdkloom import ir
 from sdkloom.plan.access import server_urls
 from sdkloom.plan.sdk import Sdk
 from sdkloom.render.docs.examples import Examples
-from sdkloom.render.docs.markdown import cell, code, fenced, inline, one_line
+from sdkloom.render.docs.markdown import code, fenced, inline, one_line
+from sdkloom.render.docs.prose import cell
 from sdkloom.render.docs.tool_example import tool_round_trip
 
 _PLACES = {"header": "header", "query": "query parameter", "cookie": "cookie"}
@@ -48,6 +50,7 @@ def guide(sdk: Sdk, examples: Examples) -> dict[str, Any]:
             }
             for each in sdk.credentials
         ],
+        "variables": _variables(sdk, first.operation),
         "first": fenced(first_call(examples), "python"),
         "awaited": fenced(awaited, "python"),
         "guarded": fenced(guarded, "python"),
@@ -64,6 +67,20 @@ def guide(sdk: Sdk, examples: Examples) -> dict[str, Any]:
             for kind, pair in helpers.items()
         },
     }
+
+
+def _variables(sdk: Sdk, operation: ir.Operation) -> list[str]:
+    """The environment variables with which `operation` can be called."""
+    schemes = next(filter(None, operation.security or ()), None)
+    if not schemes:
+        is_open = operation.security is not None
+        return [] if is_open else [each.variable for each in sdk.credentials[:1]]
+    return [
+        each.variable
+        for each in sdk.credentials
+        for scheme, _, role in [each.key.rpartition(" ")]
+        if scheme in schemes and not role.startswith("client_")
+    ]
 
 
 def first_call(examples: Examples) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from sdkloom import ir
 from sdkloom.plan import bodies
 from sdkloom.plan.claims import settle
+from sdkloom.plan.methods import flag_of
 from sdkloom.plan.sdk import (
     Alias,
     Declaration,
@@ -15,17 +16,11 @@ from sdkloom.plan.sdk import (
     Sdk,
     Signature,
 )
-from sdkloom.plan.source import qualified
+from sdkloom.plan.source import qualified, split
 from sdkloom.plan.words import file_stem
-from sdkloom.render.docs.examples import Examples
-from sdkloom.render.docs.markdown import (
-    cell,
-    code,
-    fenced,
-    inline,
-    one_line,
-    paragraphs,
-)
+from sdkloom.render.docs.examples import Examples, is_stream
+from sdkloom.render.docs.markdown import code, fenced, inline, one_line
+from sdkloom.render.docs.prose import cell, headline, paragraphs
 from sdkloom.render.docs.tables import Tables, displayed, page_name
 from sdkloom.render.resources import HELPER_SUMMARIES
 
@@ -72,11 +67,11 @@ class Reference:
             "name": method.name,
             "route": code(operation.key),
             "deprecated": operation.deprecated,
-            "summary": inline(one_line(operation.summary)),
-            "description": paragraphs(operation.description),
+            "summary": headline(operation.summary or operation.description),
+            "description": paragraphs(_about(operation)),
             "signature": _signature(endpoint, signature),
             "arguments": [self._tables.argument(each) for each in arguments],
-            "returns": self._tables.linked(signature.returns),
+            "returns": self._returns(endpoint),
             "errors": self._errors(endpoint),
             "examples": [fenced(each, "python") for each in dict.fromkeys(programs)],
             "variants": variants,
@@ -95,6 +90,16 @@ class Reference:
                 for each in endpoint.helpers
             ],
         }
+
+    def _returns(self, endpoint: Endpoint) -> str:
+        signature, linked = endpoint.method.signature, self._tables.linked
+        members = split(signature.returns, " | ")
+        streams = " | ".join(filter(is_stream, members))
+        whole = " | ".join(each for each in members if not is_stream(each))
+        flag = flag_of(endpoint.operation, signature.arguments)
+        if not (flag and streams and whole):
+            return linked(signature.returns)
+        return f"{linked(whole)} or, with `{flag.name}=True`, {linked(streams)}"
 
     def _errors(self, endpoint: Endpoint) -> list[Values]:
         return [
@@ -150,16 +155,14 @@ class Reference:
         return sorted(links, key=lambda link: link["name"])
 
     def _models(self, variant: ir.Object, key: str) -> list[str]:
-        field = variant.field(key)
-        choices = self._api.alternatives(field.type) if field else []
-        ids = [str(v) for c in choices if isinstance(c, ir.Enum) for v in c.values]
+        ids = list(map(str, self._examples.keys_of(variant, key)))
         return ids or [variant.meta.title or variant.meta.pointer.rpartition("/")[2]]
 
     def webhooks(self) -> list[Values]:
         return [
             {
                 "name": code(hook.path),
-                "summary": inline(one_line(hook.summary)),
+                "summary": headline(hook.summary),
                 "payload": self._tables.linked(annotation),
             }
             for hook, annotation in self._webhooks.items()
@@ -185,6 +188,12 @@ class Reference:
             ),
             "fields": [self._tables.attribute(a) for a in declaration.attributes],
         }
+
+
+def _about(operation: ir.Operation) -> str:
+    summary, description = operation.summary.strip(), operation.description.strip()
+    is_repeated = description.startswith(summary.rstrip("."))
+    return description if is_repeated and description else f"{summary}\n\n{description}"
 
 
 def _signature(endpoint: Endpoint, signature: Signature) -> str:

@@ -1,18 +1,20 @@
 """Rows for the tables of arguments and fields, with each type linked to its page."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sdkloom import ir
 from sdkloom.plan.sdk import Argument, Attribute, Sdk
 from sdkloom.plan.source import STRING
-from sdkloom.render.docs.markdown import cell, code, escaped, one_line
+from sdkloom.render.docs.markdown import code, escaped, one_line
+from sdkloom.render.docs.prose import cell
 from sdkloom.render.wording import default_of, description_of, is_deprecated, limits_of
 
 _PART = re.compile(rf"({STRING})|_t\.(\w+)|[\[\]|]")
 _TAGGING = re.compile(
     rf"{STRING}|(Annotated\[|, Tagged\((?:{STRING}|[^\"')])*\)\]|_dt\.)"
 )
+_FILES = "A file is a `pathlib.Path`, bytes, an open file or `(name, content)`."
 _MARKS = {"[": "\\[", "]": "\\]", "|": "&#124;"}
 
 
@@ -60,7 +62,7 @@ class Tables:
         return escaped(one_line(found[1])) if found[1] else _MARKS[found[0]]
 
     def argument(self, argument: Argument) -> Row:
-        return self._row(
+        row = self._row(
             argument.name,
             argument.wire,
             argument.annotation,
@@ -69,6 +71,11 @@ class Tables:
             argument.description,
             is_deprecated(argument),
         )
+        if argument.place is None and argument.default != "omit":
+            return replace(row, default=code(argument.default))
+        if "FileInput" in argument.annotation:
+            return replace(row, about="<br>".join(filter(None, (row.about, _FILES))))
+        return row
 
     def attribute(self, attribute: Attribute) -> Row:
         field = attribute.field
