@@ -57,7 +57,7 @@ class TypesModule:
                 f"{declaration.name}: TypeAlias", declaration.annotation, 0
             )
             return Statement(code, docstring(declaration.node.meta.description, 0))
-        bases = f"Parsed[ParsedT], {declaration.base}, Generic[ParsedT]"
+        bases = f"{declaration.base}, Parsed[ParsedT], Generic[ParsedT]"
         about = f"A `{declaration.base}` whose answer has been read into `parsed`."
         return self._class(declaration.name, bases, about, [])
 
