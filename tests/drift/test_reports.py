@@ -134,3 +134,10 @@ def test_the_manual_lists_every_rule_with_its_severity():
     source = "".join(each.read_text() for each in commands)
     of_commands = set(re.findall(r'\brule(?:=|, \w+ = )"([a-z-]+)"', source))
     assert {rule for rule, _ in listed - judged} == of_commands
+
+
+def test_text_counts_a_flood_of_rewordings():
+    many = [change("docs", message=f"Reworded {n}") for n in range(40)]
+    text = report([Section(None, [*many, REMOVED])], "text")
+    assert text.count("Reworded") == 5
+    assert "35 more" in text and REMOVED.message in text

@@ -23,6 +23,7 @@ STYLES = {
 }
 LEVELS = {"breaking": "error", "risky": "warning"}
 LABEL_WIDTH = 12
+MOST_REWORDINGS = 5
 
 
 def report(sections: Sequence[Section], format: Format, *, colour: bool = False) -> str:
@@ -52,10 +53,14 @@ def _text(section: Section, colour: bool) -> Iterator[str]:
     if section.error:
         yield labelled("error", section.error)
     yield from (labelled("note", note) for note in section.notes)
-    for change in worst_first(section.changes):
+    changes = worst_first(section.changes)
+    hidden = max(sum(each.severity == "docs" for each in changes) - MOST_REWORDINGS, 0)
+    for change in changes[: len(changes) - hidden]:
         rule = styled(f"[{change.rule}]", "rule")
         yield f"\n{labelled(change.severity, change.message)} {rule}"
         yield from (" " * LABEL_WIDTH + plain(line) for line in details(change, str))
+    if hidden:
+        yield "\n" + labelled("docs", f"{hidden} more, which --format json lists")
 
 
 def _json(sections: Sequence[Section]) -> str:

@@ -8,7 +8,7 @@ from sdkloom.ir import STRING, Array, Enum, Field, Object, Ref
 ADDITIONS = {
     "stream": "a typed stream of chunks, ended by [DONE]",
     "tools": "tool calls and the `tool` role",
-    "content": "a `content` that may be null",
+    "content": "a `content` that may be null or absent",
     "reply": "the reply fields that are always there",
     "model": "any string as `model`",
 }

@@ -1,0 +1,182 @@
+"""What a call can raise."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import httpx2
+
+_REQUEST_ID_SUFFIXES = ("request-id", "requestid", "correlation-id", "trace-id")
+_MESSAGE_KEYS = (
+    *("error_description", "error", "message", "msg", "detail", "errors"),
+    *("error_message", "errorMessage", "Message", "reason", "description", "title"),
+)
+
+
+class APIError(Exception):
+    """The base of every error that comes from talking to the API."""
+
+    def __init__(
+        self, message: str, *, body: Any = None, request_id: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.body = body
+        self.request_id = request_id
+
+    def __str__(self) -> str:
+        suffix = f" (request id {self.request_id})" if self.request_id else ""
+        return self.message + suffix
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickle's own way calls __init__, which would miss its keyword arguments.
+        return Exception.__new__, (type(self), *self.args), self.__dict__
+
+
+class APIConnectionError(APIError):
+    """The server could not be reached, or the connection broke."""
+
+
+class APITimeoutError(APIConnectionError):
+    """The server took longer than the timeout allows."""
+
+
+class ResponseValidationError(APIError):
+    """A successful reply is not what the API promised."""
+
+    status_code: int | None = None
+
+
+class StreamError(APIError):
+    """A stream carried an error, or was cut short."""
+
+
+class APIStatusError(APIError):
+    """The server refused the call. `body` is the typed error where that fits."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        status_code: int,
+        headers: Mapping[str, str] | None = None,
+        body: Any = None,
+    ) -> None:
+        self.status_code = status_code
+        self.headers = httpx2.Headers(headers)
+        super().__init__(message, body=body, request_id=request_id_of(self.headers))
+
+
+class BadRequestError(APIStatusError):
+    """Status 400."""
+
+
+class AuthenticationError(APIStatusError):
+    """Status 401."""
+
+
+class PaymentRequiredError(APIStatusError):
+    """Status 402."""
+
+
+class PermissionDeniedError(APIStatusError):
+    """Status 403."""
+
+
+class NotFoundError(APIStatusError):
+    """Status 404."""
+
+
+class ConflictError(APIStatusError):
+    """Status 409."""
+
+
+class UnprocessableEntityError(APIStatusError):
+    """Status 422."""
+
+
+class RateLimitError(APIStatusError):
+    """Status 429."""
+
+
+class InternalServerError(APIStatusError):
+    """Status 500 and above."""
+
+
+class AnswerError(APIError):
+    """`parse` got no answer of the wanted type. `body` is the whole reply."""
+
+
+class RefusalError(AnswerError):
+    """The model declined to answer."""
+
+
+class IncompleteAnswerError(AnswerError):
+    """The answer was cut off by the token limit or a content filter."""
+
+
+class TaskError(APIError):
+    """A submitted task gave no result. `task` is its last known state."""
+
+    def __init__(
+        self, message: str, *, task_id: Any, task: Any = None, error: Any = None
+    ) -> None:
+        super().__init__(message, body=task)
+        self.task_id = task_id
+        self.task = task
+        self.error = error
+
+
+class TaskFailedError(TaskError):
+    """The task failed or was cancelled; `error` is the provider's account of why."""
+
+
+class TaskTimeoutError(TaskError):
+    """The deadline passed. The task may still finish: ask for it by `task_id`."""
+
+
+class TaskPollingError(TaskError):
+    """The task could not be read. It may still finish: ask for it by `task_id`."""
+
+
+_BY_STATUS: dict[int, type[APIStatusError]] = {
+    400: BadRequestError,
+    401: AuthenticationError,
+    402: PaymentRequiredError,
+    403: PermissionDeniedError,
+    404: NotFoundError,
+    409: ConflictError,
+    422: UnprocessableEntityError,
+    429: RateLimitError,
+}
+
+
+def status_error_class(status: int) -> type[APIStatusError]:
+    if status >= 500:
+        return InternalServerError
+    return _BY_STATUS.get(status, APIStatusError)
+
+
+def server_message(body: object) -> str | None:
+    """The human-readable part of an error body that is plain JSON or text."""
+    if isinstance(body, str):
+        return body.strip() or None
+    if isinstance(body, list):
+        return "; ".join(filter(None, map(server_message, body))) or None
+    if not isinstance(body, Mapping):
+        return None
+    found = [body[key] for key in _MESSAGE_KEYS if key in body]
+    if isinstance(body.get("error"), str):
+        # Beside a message, a bare `error` is only a code, such as "Bad Request".
+        found.sort(key=lambda value: value is body["error"])
+    return next(filter(None, map(server_message, found)), None)
+
+
+def request_id_of(headers: Mapping[str, str]) -> str | None:
+    """The id under which the provider's support can find a call."""
+    if known := headers.get("x-request-id") or headers.get("request-id"):
+        return known
+    for suffix in _REQUEST_ID_SUFFIXES:
+        for name in headers:
+            if name.lower().endswith(suffix):
+                return headers[name]
+    return None

@@ -1,0 +1,81 @@
+"""Cuts a stream's bytes into events, wherever its chunks happen to end."""
+
+from typing import TypeAlias
+
+# An event's name, and its data.
+Event: TypeAlias = tuple[str, bytes]
+
+_BOM = b"\xef\xbb\xbf"
+
+
+class ServerSentEvents:
+    def __init__(self) -> None:
+        self._held: list[bytes] = []
+        self._after_cr = False
+
+    def feed(self, chunk: bytes) -> list[Event]:
+        if self._after_cr or b"\r" in chunk:
+            chunk = self._with_plain_line_ends(chunk)
+        held = self._held
+        if held:
+            spans = chunk[:1] == b"\n" == held[-1][-1:]
+            if not spans and b"\n\n" not in chunk:
+                held += [chunk] if chunk else []
+                return []
+            chunk = b"".join([*held, chunk])
+        blocks = chunk.split(b"\n\n")
+        self._held = [rest] if (rest := blocks.pop()) else []
+        events = []
+        for block in blocks:
+            if block.startswith(b"data: ") and b"\n" not in block:
+                events.append(("", block[6:]))
+            else:
+                events += _event_in(block)
+        return events
+
+    def rest(self) -> list[Event]:
+        """The last event, where no blank line followed it. It may be cut short."""
+        return _event_in(b"".join(self._held))
+
+    def _with_plain_line_ends(self, chunk: bytes) -> bytes:
+        if not chunk:
+            return chunk
+        plain = chunk.removeprefix(b"\n") if self._after_cr else chunk
+        self._after_cr = chunk.endswith(b"\r")
+        return plain.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _event_in(block: bytes) -> list[Event]:
+    name, data = b"", []
+    for line in block.removeprefix(_BOM).split(b"\n"):
+        field, _, value = line.partition(b":")
+        if field == b"data":
+            data.append(value.removeprefix(b" "))
+        elif field == b"event":
+            name = value.strip()
+    if not data and name != b"error":
+        return []
+    return [(name.decode(errors="replace"), b"\n".join(data))]
+
+
+class JsonLines:
+    """Also reads JSON text sequences, whose records begin with a separator."""
+
+    def __init__(self) -> None:
+        self._held: list[bytes] = []
+
+    def feed(self, chunk: bytes) -> list[Event]:
+        self._held.append(chunk)
+        if b"\n" not in chunk:
+            return []
+        *lines, rest = b"".join(self._held).split(b"\n")
+        self._held = [rest]
+        return _records(lines)
+
+    def rest(self) -> list[Event]:
+        return _records([b"".join(self._held)])
+
+
+def _records(lines: list[bytes]) -> list[Event]:
+    records = (line.removeprefix(_BOM).strip(b"\x1e \t\r") for line in lines)
+    return [("", record) for record in records if record]

@@ -1,0 +1,44 @@
+"""A datetime that remembers how it was written."""
+
+from datetime import datetime
+from typing import Any, SupportsIndex
+
+from pydantic_core import SchemaSerializer, core_schema, to_jsonable_python
+
+
+class Timestamp(datetime):
+    """A value computed from one, as by `replace`, has no text of its own."""
+
+    _text: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Timestamp":
+        if text[10:11] not in ("T", "t", " "):
+            raise ValueError("not a date-time")
+        stamp = cls.fromisoformat(text.upper())
+        stamp._text = text
+        return stamp
+
+    def _plain(self) -> datetime:
+        return datetime.combine(self.date(), self.timetz())
+
+    def _written(self) -> Any:
+        return self._text or to_jsonable_python(self._plain())
+
+    def __repr__(self) -> str:
+        return repr(self._plain())
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if self._text is None:
+            return self._plain().__reduce_ex__(protocol)
+        return Timestamp.parse, (self._text,)
+
+    # pydantic-core looks for this on any value whose type it does not know.
+    __pydantic_serializer__ = SchemaSerializer(
+        core_schema.any_schema(
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                lambda stamp, info: stamp._written() if info.mode_is_json() else stamp,
+                info_arg=True,
+            )
+        )
+    )

@@ -1,0 +1,187 @@
+"""Shapes as one pydantic-core validator: the fast way to read a reply that fits.
+
+It covers only the shapes that earlier replies met, so it loads nothing and stays small
+in a vast API. Whatever it accepts, it reads just as `Shape.read` does; whatever it
+refuses is left to `Shape.read`.
+"""
+
+from collections.abc import Collection, Sequence
+from types import NoneType
+from typing import Any
+
+from pydantic_core import CoreConfig, CoreSchema, SchemaValidator
+from pydantic_core import core_schema as cs
+
+from .shapes import (
+    ANYTHING,
+    Array,
+    Map,
+    Moment,
+    Object,
+    Reading,
+    Ref,
+    Scalar,
+    Shape,
+    Tuple,
+)
+from .timestamps import Timestamp
+from .unions import Union
+
+_CONFIG = CoreConfig(strict=True, cache_strings="keys")
+_REFUSE = cs.chain_schema([cs.none_schema(), cs.bool_schema(strict=True)])
+_MOMENT = cs.no_info_after_validator_function(Timestamp.parse, cs.str_schema())
+# Floats come first, since a union stops at the first exact match.
+_SCALARS: dict[type, CoreSchema] = {
+    str: cs.str_schema(),
+    float: cs.float_schema(),
+    int: cs.int_schema(),
+    bool: cs.bool_schema(),
+}
+
+
+class Definitions:
+    """Named schemas, built from a queue so that no chain of them is too long."""
+
+    def __init__(self) -> None:
+        self._names: dict[Shape, str] = {}
+        self._queue: list[Object | Ref] = []
+
+    def schema(self, shape: Shape) -> CoreSchema:
+        raise NotImplementedError
+
+    def model(self, shape: Object) -> CoreSchema:
+        raise NotImplementedError
+
+    def refer(self, shape: Object | Ref) -> CoreSchema:
+        if isinstance(shape, Ref) and isinstance(shape.target, Object):
+            shape = shape.target
+        if shape not in self._names:
+            self._names[shape] = f"{shape.name}:{id(shape)}"
+            self._queue.append(shape)
+        return cs.definition_reference_schema(self._names[shape])
+
+    def whole(self, root: Shape) -> CoreSchema:
+        schema = self.schema(root)
+        definitions: list[Any] = []
+        for shape in self._queue:
+            if isinstance(shape, Object):
+                body = self.model(shape)
+            else:
+                body = self.schema(shape.target)
+            definitions.append({**body, "ref": self._names[shape]})
+        return cs.definitions_schema(schema, definitions)
+
+    def container(self, shape: Shape) -> CoreSchema:
+        if isinstance(shape, Array):
+            return cs.list_schema(self.schema(shape.item), fail_fast=True)
+        if isinstance(shape, Tuple):
+            return cs.tuple_schema([self.schema(each) for each in shape.items])
+        if isinstance(shape, Map):
+            return cs.dict_schema(cs.str_schema(), self.schema(shape.item))
+        return cs.any_schema()
+
+
+def compile_validator(root: Shape, met: Collection[Shape]) -> SchemaValidator:
+    return SchemaValidator(_Compiler(met).whole(root), _CONFIG)
+
+
+def optional(schema: CoreSchema, required: bool) -> CoreSchema:
+    return schema if required else cs.with_default_schema(schema, default=None)
+
+
+class _Compiler(Definitions):
+    def __init__(self, met: Collection[Shape]) -> None:
+        super().__init__()
+        self._met = met
+
+    def schema(self, shape: Shape) -> CoreSchema:
+        if isinstance(shape, Object | Ref):
+            return self.refer(shape) if shape in self._met else _REFUSE
+        if isinstance(shape, Scalar):
+            return _either(shape.kinds, [])
+        if isinstance(shape, Moment):
+            return _MOMENT
+        if isinstance(shape, Union):
+            return self._union(shape)
+        return self.container(shape)
+
+    def model(self, shape: Object) -> CoreSchema:
+        fields = {
+            field.name: cs.model_field(
+                optional(self.schema(field.shape), field.required),
+                validation_alias=None if field.wire == field.name else field.wire,
+            )
+            for field in shape.fields
+        }
+        inner = cs.model_fields_schema(
+            fields,
+            extra_behavior="allow",
+            extras_schema=None if shape.extra is ANYTHING else self.schema(shape.extra),
+            extras_keys_schema=_other_than(fields.keys() - shape.by_wire.keys()),
+        )
+        return cs.model_schema(shape.cls, inner, config=_CONFIG)
+
+    def _union(self, union: Union) -> CoreSchema:
+        """At most one branch takes each JSON type, so nothing is read twice."""
+        if union not in self._met:
+            return _either(union.plain, [])
+        scalars = set(union.plain)
+        branches: list[CoreSchema] = []
+        for kind, options in union.by_kind.items():
+            if kind in scalars or (kind is dict and union.tag):
+                continue
+            if all(isinstance(each, Scalar) for each in options):
+                scalars.add(kind)
+            elif len(options) > 1 or options[0] is ANYTHING:
+                return _either(union.plain, [_in_python(union)])
+            elif kind is not dict:
+                branches.append(self.schema(options[0]))
+        if union.declared or dict in union.by_kind:
+            branches.append(self._objects(union))
+        return _either(scalars, branches)
+
+    def _objects(self, union: Union) -> CoreSchema:
+        if union.tag is None:
+            only = union.by_kind[dict][0]
+            if isinstance(only, Union):
+                return self._objects(only) if only in self._met else _REFUSE
+            return self.schema(only)
+        choices: dict[Any, CoreSchema] = {
+            label: self.schema(options[0]) if len(options) == 1 else _in_python(union)
+            for label, options in union.tag.members.items()
+        }
+        return cs.tagged_union_schema(choices, union.tag.field) if choices else _REFUSE
+
+
+def _either(scalars: Collection[type], branches: Sequence[CoreSchema]) -> CoreSchema:
+    simple = [schema for kind, schema in _SCALARS.items() if kind in scalars]
+    if len(simple) > 1:
+        simple = [cs.union_schema([*simple])]
+    choices = [*simple, *branches]
+    if len(choices) > 1:
+        choices = [cs.union_schema([*choices], mode="left_to_right")]
+    if NoneType in scalars:
+        return cs.nullable_schema(choices[0]) if choices else cs.none_schema()
+    return choices[0] if choices else _REFUSE
+
+
+def _in_python(union: Union) -> CoreSchema:
+    def read(value: Any) -> Any:
+        reading = Reading()
+        result = union.read(value, None, reading)
+        if reading.breaches:
+            raise ValueError
+        return result
+
+    return cs.no_info_plain_validator_function(read)
+
+
+def _other_than(names: Collection[str]) -> CoreSchema | None:
+    """pydantic-core would count an unknown key with a field's name as that field."""
+
+    def check(key: str) -> str:
+        if key in names:
+            raise ValueError
+        return key
+
+    return cs.no_info_plain_validator_function(check) if names else None

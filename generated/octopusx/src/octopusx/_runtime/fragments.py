@@ -1,0 +1,102 @@
+"""Adding up JSON that arrives in pieces, in time that grows only with its size."""
+
+from collections.abc import Iterable
+from typing import Any
+
+# Said again with each piece, where any other string is continued.
+_LABELS = frozenset({"role", "id", "type", "format", "channel", "name"})
+
+
+class _Text(list[str]):
+    """A string that is still growing."""
+
+
+def objects(values: Any) -> Iterable[dict[str, Any]]:
+    if isinstance(values, str | dict) or not isinstance(values, Iterable):
+        return ()
+    return (each for each in values if isinstance(each, dict))
+
+
+def add(whole: dict[str, Any], piece: dict[str, Any]) -> None:
+    for key, value in piece.items():
+        held = whole.get(key)
+        if value is None:
+            whole.setdefault(key, None)
+        elif isinstance(value, str):
+            _add_text(whole, key, value)
+        elif isinstance(value, dict):
+            add(held if isinstance(held, dict) else _set(whole, key, {}), value)
+        elif isinstance(value, list):
+            if type(held) is not list:
+                text = finished(held) if isinstance(held, str | _Text) else ""
+                held = _set(whole, key, [_text_part(text)] if text else [])
+            for each in value:
+                _add_item(held, each, key)
+        else:
+            whole[key] = value
+
+
+def overwrite(whole: dict[str, Any], piece: dict[str, Any]) -> None:
+    """Later values win, but nothing is lost to a null or an empty one."""
+    for key, value in piece.items():
+        if (value is not None and value != "") or key not in whole:
+            whole[key] = value
+
+
+def finished(value: Any) -> Any:
+    if isinstance(value, _Text):
+        return "".join(value)
+    if isinstance(value, dict):
+        return {key: finished(each) for key, each in value.items()}
+    return [finished(each) for each in value] if isinstance(value, list) else value
+
+
+def _set(whole: dict[str, Any], key: str, value: Any) -> Any:
+    whole[key] = value
+    return value
+
+
+def _text_part(text: str) -> dict[str, Any]:
+    return {"type": "text", "text": text}
+
+
+def _add_text(whole: dict[str, Any], key: str, text: str) -> None:
+    held = whole.get(key)
+    if isinstance(held, _Text):
+        held.append(text)
+    elif isinstance(held, list):
+        if text:
+            _add_item(held, _text_part(text), key)
+    elif key not in _LABELS:
+        whole[key] = _Text([held, text] if isinstance(held, str) else [text])
+    elif not held or not isinstance(held, str):
+        whole[key] = text
+    elif key == "name" and text != held:
+        whole[key] = held + text
+
+
+def _add_item(items: list[Any], item: Any, key: str) -> None:
+    if not isinstance(item, dict):
+        items.append(item)
+        return
+    begun = _continued(items, item, key)
+    if begun is None:
+        items.append(begun := {})
+    add(begun, item)
+
+
+def _continued(items: list[Any], item: dict[str, Any], key: str) -> Any:
+    """The item that this one is more of. Some servers number every call 0, or none."""
+    if item.get("index") is not None:
+        same = (e for e in objects(reversed(items)) if e.get("index") == item["index"])
+    elif key == "tool_calls" or item.get("type") in ("text", "thinking"):
+        same = (each for each in objects(items[-1:]))
+    else:
+        return None
+    begun = next(same, None)
+    if begun is None:
+        return None
+    differs = (
+        item.get(k) and begun.get(k) not in (None, "", item[k]) for k in ("id", "type")
+    )
+    return None if any(differs) else begun

@@ -1,0 +1,160 @@
+"""Writes values in OpenAPI's parameter styles."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from .models import dump_json, jsonable
+from .operation import Param
+
+Escape = Callable[[str], str]
+Pair = tuple[str, str]
+
+_DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_LONE_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
+
+escape: Escape = partial(quote, safe="")
+escape_cookie: Escape = partial(quote, safe="!#$%&'()*+-./:<=>?@[]^_`{|}~")
+
+
+def as_param(param: str | Param) -> Param:
+    return Param(param) if isinstance(param, str) else param
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
+    """Replaces each `{name}` in one pass, so that a value is never read as one."""
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template)
+
+
+def plain(value: Any) -> Any:
+    """The value as JSON would hold it."""
+    return value if type(value) in (str, int, bool) else jsonable(value)
+
+
+def text_of(value: Any) -> str:
+    """A plain value as text: `true`, not `True`, and JSON for what is nested."""
+    return value if isinstance(value, str) else dump_json(value).decode()
+
+
+def path_text(param: Param, value: Any) -> str:
+    encode = _escape_for(param, reserved="/:@!$&'()*+,;=")
+    value = _content(param, value)
+    if param.style == "matrix":
+        pairs = form_pairs(param, value, encode, explode=False)
+        return "".join(
+            f";{name}={text}" if text else f";{name}" for name, text in pairs
+        )
+    if param.style == "label":
+        return "." + _joined(
+            value, encode, "." if param.explode else ",", param.explode
+        )
+    return _joined(value, encode, _delimiter(param, escape), param.explode)
+
+
+def query_text(param: Param, value: Any) -> str:
+    """One parameter's share of a query or of a form."""
+    # `&` and `#` are escaped even so, as they would end the value.
+    encode = _escape_for(param, reserved="/:@!$'()*+,;=?[]")
+    pairs = form_pairs(param, _content(param, value), encode)
+    return "&".join(f"{name}={text}" for name, text in pairs)
+
+
+def querystring_text(param: Param, value: Any) -> str:
+    """A parameter that is the whole query."""
+    value = plain(value)
+    if "json" in (param.media_type or ""):
+        return escape(dump_json(value).decode())
+    if not isinstance(value, dict):
+        return escape(text_of(value))
+    parts = (query_text(Param(name), item) for name, item in value.items())
+    return "&".join(filter(None, parts))
+
+
+def header_text(param: Param, value: Any) -> str:
+    return _joined(_content(param, value), str, _delimiter(param, str), param.explode)
+
+
+def cookie_text(param: Param, value: Any) -> str:
+    def encode(text: str) -> str:
+        verbatim = param.style == "cookie" or param.allow_reserved
+        return escape_cookie(text if verbatim else text.replace("%", "%25"))
+
+    pairs = form_pairs(param, _content(param, value), encode)
+    return "; ".join(f"{name}={text}" for name, text in pairs)
+
+
+def form_pairs(
+    param: Param, value: Any, encode: Escape, *, explode: bool = True
+) -> Iterator[Pair]:
+    """Names and values for a plain value; `explode` is the style's default."""
+    if param.explode is not None:
+        explode = param.explode
+    elif param.style in _DELIMITERS:
+        explode = False
+    if param.style == "deepObject":
+        pairs = bracketed(param.name, value)
+    elif not explode and value not in (None, [], {}):
+        text = _joined(value, encode, _delimiter(param, encode), False)
+        yield encode(param.name), text
+        return
+    else:
+        pairs = _exploded(param.name, value)
+    for name, item in pairs:
+        yield encode(name), encode(text_of(item))
+
+
+def bracketed(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """`a[b][]=1` and `a[0][b]=1`. An empty list is `a=`, which clears the field."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from bracketed(f"{name}[{key}]", item)
+    elif isinstance(value, list):
+        numbered = any(isinstance(item, dict | list) for item in value)
+        for index, item in enumerate(value):
+            yield from bracketed(f"{name}[{index if numbered else ''}]", item)
+        if not value:
+            yield name, ""
+    elif value is not None:
+        yield name, value
+
+
+def _exploded(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    for key, item in value.items() if isinstance(value, dict) else [(name, value)]:
+        if isinstance(item, list):
+            yield from ((key, each) for each in item if each is not None)
+        else:
+            yield from bracketed(key, item)
+
+
+def _joined(value: Any, encode: Escape, delimiter: str, explode: bool | None) -> str:
+    if isinstance(value, dict):
+        link = "=" if explode else delimiter
+        return delimiter.join(
+            encode(key) + link + encode(text_of(item))
+            for key, item in value.items()
+            if item is not None
+        )
+    items = value if isinstance(value, list) else [value]
+    return delimiter.join(encode(text_of(item)) for item in items if item is not None)
+
+
+def _content(param: Param, value: Any) -> Any:
+    """A parameter with a media type is one piece of text, whatever it holds."""
+    if param.media_type is None or param.style or value is None:
+        return plain(value)
+    if "json" in param.media_type:
+        return dump_json(value).decode()
+    return text_of(plain(value))
+
+
+def _delimiter(param: Param, encode: Escape) -> str:
+    return encode(_DELIMITERS[param.style]) if param.style in _DELIMITERS else ","
+
+
+def _escape_for(param: Param, reserved: str) -> Escape:
+    if not param.allow_reserved:
+        return escape
+    return lambda text: quote(_LONE_PERCENT.sub("%25", text), safe=reserved + "%")
