@@ -11,7 +11,7 @@ from sdkloom.sources.embedded import fragments
 from sdkloom.sources.lenient import operations
 from tests.merge.sites import JSON, assert_valid, page
 from tests.support.sdk import generate
-from tests.support.server import json_reply
+from tests.support.server import json_reply, sse_reply
 from tests.support.shared import SHARED, needs_shared
 
 pytestmark = needs_shared
@@ -67,7 +67,9 @@ def test_each_site_is_valid_openapi_and_passes_mypy(provider, tmp_path):
 
 
 def test_every_request_example_is_sent_unchanged(english, server):
-    server.respond = lambda request: json_reply({})
+    server.respond = lambda request: (
+        sse_reply() if request.json.get("stream") else json_reply({})
+    )
     entries = {each["path"]: each for each in english.manifest["operations"]}
     examples = list(request_examples())
     with english.package.Client(api_key="key", base_url=server.url) as client:
@@ -76,7 +78,9 @@ def test_every_request_example_is_sent_unchanged(english, server):
             names = {a["wire"]: a["name"] for a in arguments if a["in"] == "body"}
             call = english.method(client, f"POST {path}")
             keywords = {names[wire]: value for wire, value in body.items()}
-            call(*["a-model"] * path.count("{"), **keywords)
+            reply = call(*["a-model"] * path.count("{"), **keywords)
+            if body.get("stream"):
+                reply.close()
     assert len(examples) > 300
     assert [request.json for request in server.requests] == [b for _, b in examples]
 
@@ -95,5 +99,5 @@ def test_a_field_of_another_model_fails_the_type_check(english):
     }
     lines = [f"Client().videos.generations.create({each})" for each in calls]
     errors = english.mypy("\n".join([f"from {english.name} import Client", *lines]))
-    refused = {int(re.search(r":(\d+):", error)[1]) for error in errors}
+    refused = {int(n) for n in re.findall(r"program.py:(\d+):", "".join(errors))}
     assert [n not in refused for n in range(2, len(calls) + 2)] == list(calls.values())

@@ -137,3 +137,10 @@ def test_adding_a_page_renames_nothing():
     after = merged(a=own("a", "z"), **pages)["components"]["schemas"]
     assert {name: after[name] for name in before} == before
     assert after.keys() - before.keys() == {"AVideosRequest", "AOptions"}
+
+
+def test_a_field_that_the_pages_own_example_omits_is_not_required():
+    owl = record("model", "prompt", model=one_of("owl"), prompt=TEXT, shots=INTEGER)
+    example = {"model": "owl", "shots": 2}
+    data = merged(a=spec(owl, example=example), b=spec(model("fox")))
+    assert variants(data)["OwlVideosRequest"]["required"] == ["model"]

@@ -203,6 +203,7 @@ def _write(variant: _Variant, key: str, path: str, widener: Widener) -> Schema:
         examples = [e for e in examples if str(mapping(e).get(key)) not in others]
     if examples:
         schema["examples"] = distinct(examples)
+        _allow_examples(schema, key)
     if all(body.is_inferred for body in everyone):
         schema[INFERRED] = True
     page = names.page_names(first.schema.part.page)[0]
@@ -217,6 +218,13 @@ def _write(variant: _Variant, key: str, path: str, widener: Widener) -> Schema:
     schema.other_names = (f"{exact}{ending}Request", f"{exact}{place}Request")
     schema.merged_pages = frozenset(body.schema.part.page for body in everyone)
     return schema
+
+
+def _allow_examples(schema: Schema, key: str) -> None:
+    """A call that a page shows must pass, even if it omits a required field."""
+    calls = [each for each in map(mapping, schema["examples"]) if key in each]
+    if stated := required(schema):
+        schema["required"] = [n for n in stated if all(n in call for call in calls)]
 
 
 def _close_key(schema: Schema, key: str, variant: _Variant) -> None:
