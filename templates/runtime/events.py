@@ -1,162 +1,169 @@
-"""Splits a stream's bytes into events: server-sent events or JSON lines."""
+"""What a stream's events mean: items, errors, and whether the end is the real one."""
 
-from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
+from typing import Any
 
-# An event's name, if it has one, and its data.
-Event = tuple[str | None, bytes]
+import httpx2
 
-_RECORD_SEPARATOR = b"\x1e"
-_SSE_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b":")
+from .decoding import decoder, parse_json
+from .errors import StreamError, request_id_of, server_message
+from .folding import DIALECTS
+from .framing import Event, JsonLines, ServerSentEvents
+from .models import Model, python_names
+from .operation import Streaming
 
-
-class Framing:
-    """Turns lines into events."""
-
-    def take(self, lines: list[bytes]) -> list[Event]:
-        raise NotImplementedError
-
-    def finish(self, rest: bytes) -> Event | None:
-        """The event that the stream ended in the middle of, if any."""
-        raise NotImplementedError
+_DONE = b"[DONE]"
+_PINGS = ("ping", "keepalive", "keep-alive", "heartbeat")
+_LINES = ("ndjson", "jsonl", "json-seq", "jsonlines")
 
 
-class ServerSentEvents(Framing):
-    """`stray` holds the lines that came in place of any event."""
+class Reader:
+    """Reads one stream's bytes, for the sync and the async iterator alike."""
 
-    def __init__(self) -> None:
-        self.stray: list[bytes] | None = []
-        self._name: str | None = None
-        self._data: list[bytes] = []
+    def __init__(
+        self,
+        response: httpx2.Response,
+        streaming: Streaming,
+        types: str,
+        reply_type: str | None,
+        strict: bool,
+        redact: Callable[[str], str],
+    ) -> None:
+        came = response.headers.get("content-type", "").lower()
+        is_sse = "event-stream" in came or (
+            streaming.format == "sse" and not any(each in came for each in _LINES)
+        )
+        self.response = response
+        self.event = ""
+        self.finished = False
+        self.failure: Exception | None = None
+        self.dialect = DIALECTS.get(streaming.dialect or "")
+        self._frames = ServerSentEvents() if is_sse else JsonLines()
+        self._streaming = streaming
+        self._types = types
+        self._reply_type = reply_type or "Any"
+        self._strict = strict
+        self._redact = redact
+        self._usual = decoder(types, streaming.item)
+        self._ends = {_DONE, (streaming.sentinel or "").encode() or _DONE}
+        self._kept: list[bytes] = []
+        self._warned = False
 
-    def take(self, lines: list[bytes]) -> list[Event]:
-        events: list[Event] = []
-        data = self._data
-        for line in lines:
-            if not line:
-                if data:
-                    events.append((self._name, b"\n".join(data)))
-                    data.clear()
-                    self.stray = None
-                elif self._name == "error":
-                    events.append((self._name, b""))
-                self._name = None
-            elif line.startswith(b"data: "):
-                data.append(line[6:])
-            else:
-                self._other(line)
-        return events
+    def feed(self, chunk: bytes) -> Iterator[Any]:
+        return self._items(self._frames.feed(chunk))
 
-    def _other(self, line: bytes) -> None:
-        field, _, value = line.partition(b":")
-        if field == b"data":
-            self._data.append(value)
-        elif field == b"event":
-            self._name = value.strip().decode(errors="replace") or None
-        elif line.startswith(b"{") and not self._data:
-            # A server that fails midway may write its error with no framing.
-            self._data.append(line)
-        elif line.startswith(_SSE_FIELDS):
-            self.stray = None
-        elif self.stray is not None:
-            self.stray.append(line)
+    def end(self) -> Iterator[Any]:
+        """The last item, once the body has ended cleanly."""
+        rest = self._frames.rest()
+        for name, data in rest:
+            if (
+                name != "error"
+                and data.strip() not in self._ends
+                and not _is_json(data)
+            ):
+                raise self.error("The stream was cut short inside an event.")
+        yield from self._items(rest)
+        if self.finished:
+            return
+        if self.dialect:
+            is_whole = self.dialect.is_whole(map(parse_json, self._kept))
+        else:
+            is_whole = not self._streaming.sentinel
+        if not is_whole:
+            raise self.error(
+                "The stream was cut short: it ended before its last event."
+            )
+        self.finished = True
 
-    def finish(self, rest: bytes) -> Event | None:
-        self.take([rest] if rest else [])
-        if self._data or self._name:
-            return self._name, b"\n".join(self._data)
-        if rest and any(field.startswith(rest) for field in _SSE_FIELDS[:2]):
-            return None, b""
-        return None
+    def collected(self) -> Any:
+        """Each event was checked as it came, so the whole is only given its types."""
+        assert self.dialect
+        whole = self.dialect.fold(map(parse_json, self._kept))
+        return decoder(self._types, self._reply_type).walk(whole)[0]
 
+    def error(self, message: str, body: Any = None) -> StreamError:
+        request_id = request_id_of(self.response.headers)
+        return StreamError(self._redact(message), body=body, request_id=request_id)
 
-class JsonLines(Framing):
-    """One value a line; an indented value runs on to its closing bracket."""
-
-    def __init__(self) -> None:
-        self._record: list[bytes] = []
-
-    def take(self, lines: list[bytes]) -> list[Event]:
-        events: list[Event] = []
-        record = self._record
-        for line in lines:
-            if record and not line.startswith(_RECORD_SEPARATOR):
-                record.append(line)
-                if line.startswith((b"}", b"]")) and not _runs_on(line):
-                    events.append(self._close())
+    def _items(self, events: list[Event]) -> Iterator[Any]:
+        for name, data in events:
+            if len(data) < 64 and name != "error":
+                if (bare := data.strip()) in self._ends:
+                    self.finished = True
+                    return
+                if not bare or self._is_ping(name, data):
+                    continue
+            elif name in _PINGS and name not in self._streaming.events:
                 continue
-            if record:
-                events.append(self._close())
-            if line := line.strip(b"\x1e \t"):
-                if _runs_on(line):
-                    record.append(line)
-                else:
-                    events.append((None, line))
-        return events
+            if name == "error":
+                raise self._sent_error(data)
+            self.event = name
+            item = self._item(name, data)
+            if b'"error"' in data and self._is_error(data, item):
+                raise self._sent_error(data)
+            if self.dialect:
+                self._kept.append(data)
+            yield item
 
-    def _close(self) -> Event:
-        data = b"\n".join(self._record)
-        self._record.clear()
-        return None, data
+    def _is_ping(self, name: str, data: bytes) -> bool:
+        if name in _PINGS:
+            return name not in self._streaming.events
+        return bool(self.dialect) and data.replace(b" ", b"") == b'{"type":"ping"}'
 
-    def finish(self, rest: bytes) -> Event | None:
-        if rest := rest.strip(b"\x1e \t"):
-            self._record.append(rest)
-        return self._close() if self._record else None
+    def _item(self, name: str, data: bytes) -> Any:
+        annotation = self._streaming.events.get(name)
+        typed = decoder(self._types, annotation) if annotation else self._usual
+        annotation = annotation or self._streaming.item
+        if annotation == "str":
+            return data.decode(errors="replace")
+        try:
+            item, breaches = typed.read(data)
+        except ValueError:
+            item, breaches = data.decode(errors="replace"), None
+        if breaches is None and (annotation != "Any" or self.dialect):
+            raise self.error(f"An event cannot be read as JSON: {item[:200]!r}")
+        if breaches and not self._warned and not self._is_error(data, item):
+            self._warned = True
+            typed.report(breaches, self._hidden(data), strict=self._strict)
+        return item
+
+    def _is_error(self, data: bytes, item: Any) -> bool:
+        """A payload that has a place for `error` among other news is no failure."""
+        plain = parse_json(data) if _is_json(data) else None
+        if not isinstance(plain, dict):
+            return False
+        if plain.get("type") == "error":
+            return True
+        if self.dialect:
+            return bool(plain.get("error") or _failed_choice(plain))
+        declared = isinstance(item, Model) and "error" in python_names(type(item))
+        return bool(plain.get("error")) and not (declared and len(plain) > 1)
+
+    def _sent_error(self, data: bytes) -> StreamError:
+        data = self._hidden(data)
+        body = parse_json(data) if _is_json(data) else data.decode(errors="replace")
+        said = server_message(body) or server_message(_failed_choice(body)) or body
+        return self.error(
+            f"The server sent an error: {said or 'no reason given'}", body
+        )
+
+    def _hidden(self, data: bytes) -> bytes:
+        return self._redact(data.decode(errors="replace")).encode()
 
 
-def _runs_on(line: bytes) -> bool:
-    return line.rstrip().endswith((b"{", b"[", b","))
+def _is_json(data: bytes) -> bool:
+    try:
+        parse_json(data)
+    except ValueError:
+        return False
+    return True
 
 
-class Splitter:
-    """Takes chunks of any size, in time linear in their total length."""
-
-    def __init__(self, declared: str, content_type: str) -> None:
-        media_type = content_type.partition(";")[0].strip().lower()
-        if media_type == "text/event-stream":
-            declared = "sse"
-        elif media_type.endswith(("ndjson", "jsonl", "jsonlines", "json-seq")):
-            declared = "jsonl"
-        self.framing: Framing = ServerSentEvents() if declared == "sse" else JsonLines()
-        self.ended_mid_line = False
-        self._is_opening = True
-        self._after_cr = False
-        self._partial: list[bytes] = []
-
-    def feed(self, chunk: bytes) -> list[Event]:
-        if self._after_cr and chunk:
-            self._after_cr = False
-            chunk = chunk.removeprefix(b"\n")
-        if not chunk:
-            return []
-        lines = chunk.splitlines()
-        last = chunk[-1]
-        rest = None if last == 10 or last == 13 else lines.pop()
-        self._after_cr = last == 13
-        if self._partial and lines:
-            lines[0] = b"".join([*self._partial, lines[0]])
-            self._partial.clear()
-        if rest:
-            self._partial.append(rest)
-        if self._is_opening:
-            self._open(lines)
-        return self.framing.take(lines)
-
-    def finish(self) -> Event | None:
-        lines = [b"".join(self._partial)]
-        if self._is_opening:
-            self._open(lines)
-        self.ended_mid_line = bool(lines[0])
-        return self.framing.finish(lines[0])
-
-    def _open(self, lines: list[bytes]) -> None:
-        """A first line that plainly belongs to one framing outweighs any label."""
-        for index, line in enumerate(lines):
-            lines[index] = line = line.removeprefix(BOM_UTF8)
-            if line.strip():
-                self._is_opening = False
-                if line.startswith(_SSE_FIELDS):
-                    self.framing = ServerSentEvents()
-                elif line.lstrip().startswith((b"{", b"[", _RECORD_SEPARATOR)):
-                    self.framing = JsonLines()
-                return
+def _failed_choice(chunk: Any) -> Any:
+    choices = chunk.get("choices") if isinstance(chunk, dict) else None
+    for each in choices if isinstance(choices, list) else ():
+        if isinstance(each, dict) and (
+            each.get("error") or each.get("finish_reason") == "error"
+        ):
+            return each
+    return None
