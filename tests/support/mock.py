@@ -2,9 +2,20 @@
 
 import asyncio
 import threading
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, chdir, contextmanager
 
 from sdkloom.mock import listen, serving
+from sdkloom.workflows.project import ProviderFolder
+from sdkloom.workflows.run import Run
+from tests.support.shared import ROOT
+
+
+def shipped(name):
+    """The document of one of our providers, with its overlay applied."""
+    folder, run = ProviderFolder(name), Run()
+    with chdir(ROOT):
+        snapshot = folder.read_snapshot(folder.settings(), run)
+        return run.correct(snapshot, folder.overlay).data
 
 
 @contextmanager

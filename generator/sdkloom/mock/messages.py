@@ -27,7 +27,11 @@ def events(call: Call, turn: Turn) -> Iterator[Event]:
     def event(kind: str, **fields: Any) -> Event:
         return kind, {"type": kind, **fields}
 
-    begun: dict[str, Any] = {"content": [], "stop_reason": None, "usage": _usage(turn, 0)}
+    begun: dict[str, Any] = {
+        "content": [],
+        "stop_reason": None,
+        "usage": _usage(turn, 0),
+    }
     yield event("message_start", message=whole(call, turn) | begun)
     yield event("content_block_start", index=0, content_block=_block(turn, ""))
     kind, key = (

@@ -29,7 +29,7 @@ def page_of(values: Values, call: Call, node: ir.Type, reply: Any) -> Any:
         else:
             following = _nothing(values.api, node, paging.next)
         reply = put(reply, paging.next, following)
-    return reply
+    return values.fitted(node, reply)
 
 
 def link_header(call: Call) -> dict[str, str]:

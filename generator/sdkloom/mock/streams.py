@@ -27,18 +27,30 @@ def wanted_stream(call: Call) -> ir.Stream | None:
 
 def sampled_events(values: Values, stream: ir.Stream) -> list[Event]:
     """One event of each kind that tells of no failure; a lone kind comes thrice."""
-    kinds: Iterable[tuple[str | None, ir.Type]] = stream.events.items() or (
-        (None, each) for each in values.api.alternatives(stream.item)
-    )
     events = []
-    for name, node in kinds:
+    for name, node, tag in _kinds(values.api, stream):
         item = {} if isinstance(node, ir.AnyValue) else values.sample(node, "text")
+        if tag and isinstance(item, dict):
+            item = item | tag
         if at(item, "error") is not None:
             item = values.fitted(node, put(item, ("error",), ir.UNSET))
-        tags = f"{name} {at(item, 'type')} {at(item, 'event')}"
+        tags = f"{name} {list(tag.values())} {at(item, 'type')} {at(item, 'event')}"
         if item is not None and not at(item, "error") and not _UNHAPPY.search(tags):
             events.append((name, item))
     return events * _REPEATS if len(events) == 1 else events
+
+
+def _kinds(
+    api: ir.Api, stream: ir.Stream
+) -> list[tuple[str | None, ir.Type, dict[str, str]]]:
+    """Each kind's event name, type and discriminating field."""
+    if stream.events:
+        return [(name, node, {}) for name, node in stream.events.items()]
+    union = api.resolve(stream.item)
+    if isinstance(union, ir.Union) and (told := union.discriminator) and told.mapping:
+        tags = {index: tag for tag, index in reversed(told.mapping.items())}
+        return [(None, union.members[i], {told.field: tags[i]}) for i in sorted(tags)]
+    return [(None, each, {}) for each in api.alternatives(union)]
 
 
 def stream_reply(call: Call, stream: ir.Stream, events: Iterable[Event]) -> Reply:

@@ -4,7 +4,7 @@ from sdkloom.plan.sdk import Sdk
 from sdkloom.render.docs.examples import Examples
 from sdkloom.render.docs.guide import guide
 from sdkloom.render.docs.prose import paragraphs
-from sdkloom.render.docs.reference import Reference
+from sdkloom.render.docs.reference import ERROR_CLASSES, Reference
 from sdkloom.render.docs.tables import page_name
 from sdkloom.render.templates import Templates
 
@@ -37,6 +37,7 @@ def docs_files(sdk: Sdk, templates: Templates) -> dict[str, str]:
     shared = guide(sdk, examples) | {
         "sdk": sdk,
         "description": paragraphs(sdk.api.description),
+        "error_classes": ERROR_CLASSES,
         "resources": resources,
         "variants": reference.variant_pages,
         "models": models,
@@ -47,6 +48,7 @@ def docs_files(sdk: Sdk, templates: Templates) -> dict[str, str]:
         "docs/index.md": templates.render("docs/README.md", docs="", **shared),
         "docs/reference/index.md": templates.render("docs/methods.md", **shared),
         "docs/models/index.md": templates.render("docs/types.md", **shared),
+        "docs/site.css": templates.render("docs/site.css"),
         "llms.txt": templates.render("docs/llms.txt", **shared),
         "mkdocs.yml": templates.render("docs/mkdocs.yml", **shared),
     }

@@ -74,6 +74,8 @@ class Examples:
         awaits: bool = False,
     ) -> str:
         """The call on a `client`, and what to do with its result."""
+        if method.kind == "parse":
+            variant = variant or self._parsing_variant(method)
         signature = _signature(method, streams, variant)
         arguments = self.arguments(endpoint, signature)
         if flag := flag_of(endpoint.operation, signature.arguments):
@@ -98,13 +100,23 @@ class Examples:
         values = {}
         for each in signature.arguments:
             if each.place == "body" and each.wire in fields:
-                values[each.name] = fields[each.wire]
+                is_file = "FileInput" in each.annotation  # an example can only name one
+                given = self._sampler.sample(each.node, each.name) if is_file else None
+                values[each.name] = given or fields[each.wire]
             elif each.place == "body" and each.wire is None:
                 values[each.name] = self._whole(each.annotation, each.node, examples)
             elif each.required and each.place:
                 own = each.parameter.examples if each.parameter else ()
                 values[each.name] = self._sampler.sample(each.node, each.name, own)
         return {name: _as_code(value) for name, value in values.items()}
+
+    def _parsing_variant(self, method: Method) -> ir.Type | None:
+        """Of a merged endpoint's models, only some may take a JSON schema."""
+        for each in method.overloads:
+            kind = type_at(self._sdk.api, each.variant, ("response_format", "type"))
+            if "json_schema" in values_of(self._sdk.api, kind):
+                return each.variant
+        return None
 
     def keys_of(self, variant: ir.Type, key: str) -> list[Any]:
         """The values at `key` that pick this body of a merged endpoint."""

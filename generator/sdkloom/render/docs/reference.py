@@ -26,7 +26,7 @@ from sdkloom.render.resources import HELPER_SUMMARIES
 
 Values = dict[str, Any]
 
-_ERRORS = {
+ERROR_CLASSES = {
     "400": "BadRequestError",
     "401": "AuthenticationError",
     "402": "PaymentRequiredError",
@@ -105,7 +105,7 @@ class Reference:
         return [
             {
                 "status": code(each.status),
-                "raises": _ERRORS.get(each.status)
+                "raises": ERROR_CLASSES.get(each.status)
                 or (
                     "InternalServerError" if each.status[0] == "5" else "APIStatusError"
                 ),

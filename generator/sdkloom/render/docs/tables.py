@@ -1,7 +1,7 @@
 """Rows for the tables of arguments and fields, with each type linked to its page."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sdkloom import ir
 from sdkloom.plan.sdk import Argument, Attribute, Sdk
@@ -22,8 +22,7 @@ _MARKS = {"[": "\\[", "]": "\\]", "|": "&#124;"}
 class Row:
     name: str
     type: str
-    required: str
-    default: str
+    required: bool
     about: str
 
 
@@ -62,58 +61,39 @@ class Tables:
         return escaped(one_line(found[1])) if found[1] else _MARKS[found[0]]
 
     def argument(self, argument: Argument) -> Row:
-        row = self._row(
-            argument.name,
-            argument.wire,
-            argument.annotation,
-            argument.required,
-            argument.node,
-            argument.description,
-            is_deprecated(argument),
-        )
+        notes = [_FILES] if "FileInput" in argument.annotation else []
         if argument.place is None and argument.default != "omit":
-            return replace(row, default=code(argument.default))
-        if "FileInput" in argument.annotation:
-            return replace(row, about="<br>".join(filter(None, (row.about, _FILES))))
-        return row
+            notes.append(f"Default: {code(argument.default)}.")
+        said = argument.description or description_of(self._api, argument.node)
+        about = self._about(argument.node, said, is_deprecated(argument), notes)
+        return self._row(argument, argument.wire, argument.required, about)
 
     def attribute(self, attribute: Attribute) -> Row:
         field = attribute.field
-        return self._row(
-            attribute.name,
-            field.name,
-            attribute.annotation,
-            field.required,
-            field.type,
-            "",
-            field.type.meta.deprecated,
-        )
+        said = description_of(self._api, field.type)
+        about = self._about(field.type, said, field.type.meta.deprecated, [])
+        return self._row(attribute, field.name, field.required, about)
+
+    def _about(
+        self, node: ir.Type, said: str, deprecated: bool, notes: list[str]
+    ) -> list[str]:
+        if default := default_of(self._api, node):
+            notes = [*notes, f"Default: {code(default)}."]
+        if limits := limits_of(self._api, node):
+            notes = [*notes, f"Limits: {escaped(one_line(', '.join(limits)))}."]
+        return ["**Deprecated.**" * deprecated, cell(said), " ".join(notes)]
 
     def _row(
         self,
-        name: str,
+        value: Argument | Attribute,
         wire: str | None,
-        annotation: str,
         required: bool,
-        node: ir.Type,
-        description: str,
-        deprecated: bool,
+        about: list[str],
     ) -> Row:
-        about = ["**Deprecated.**"] if deprecated else []
-        if text := description or description_of(self._api, node):
-            about.append(cell(text))
-        if limits := limits_of(self._api, node):
-            about.append(f"Limits: {escaped(one_line(', '.join(limits)))}.")
-        if wire is not None and wire != name:
-            about.append(f"On the wire: {code(wire)}.")
-        default = default_of(self._api, node)
-        return Row(
-            code(name),
-            self.linked(annotation),
-            "yes" if required else "",
-            default and code(default),
-            "<br>".join(about),
-        )
+        if wire not in (None, value.name):
+            about = [*about, f"On the wire: {code(wire)}."]
+        text = "<br>".join(filter(None, about))
+        return Row(code(value.name), self.linked(value.annotation), required, text)
 
 
 def page_name(module: str) -> str:

@@ -1,0 +1,149 @@
+"""What the mock accepts and refuses, over plain HTTP."""
+
+import json
+
+import pytest
+
+
+@pytest.mark.parametrize("base", ["", "/v1"])
+def test_a_literal_route_wins_with_or_without_the_base_path(http, base):
+    assert http.get(f"{base}/pets/best").json() == {"id": "best", "name": "Rex"}
+
+
+def test_an_unfit_example_gives_way_to_a_sample(http):
+    pet = http.get("/pets/7").json()
+    assert (pet["id"], pet["name"], pet["toys"]) == ("id", "name", [{"price": 1}])
+
+
+def test_a_fixed_query_picks_its_operation(http):
+    reply = http.get("/pets/7?beta=true")
+    assert (reply.text, reply.headers["content-type"]) == ("beta", "text/plain")
+
+
+def test_accept_picks_among_operations_that_differ_by_fragment(http):
+    assert http.get("/news").json()["name"] == "name"
+    lines = http.get("/news", headers={"Accept": "application/x-ndjson"}).iter_lines()
+    assert [json.loads(each)["name"] for each in lines] == ["name"] * 3
+
+
+def test_events_have_their_names_and_end_with_the_sentinel(http):
+    born, count, end, _ = http.get("/events").text.split("\n\n")
+    assert born.startswith('event: born\ndata: {"id"')
+    assert (count, end) == ("event: count\ndata: 1", "data: [END]")
+
+
+def test_unknown_routes_and_methods(http):
+    assert http.get("/nothing").status_code == 404
+    reply = http.put("/pets/7")
+    assert (reply.status_code, reply.headers["allow"]) == (405, "DELETE, GET")
+
+
+def test_empty_and_binary_replies(http):
+    assert (reply := http.delete("/pets/7")).status_code == 204 and not reply.content
+    reply = http.post("/photos", files={"file": b"\xff"}, data={"width": "3"})
+    assert reply.headers["content-type"] == "application/octet-stream"
+    assert reply.content
+
+
+@pytest.mark.parametrize(
+    ("target", "headers", "field"),
+    [
+        ("/pets/7?sizes=1,2&filter[age]=3", {"X-Depth": "2"}, None),
+        ("/pets/seven", {}, "id"),
+        ("/pets/7?sizes=1,x", {}, "sizes[1]"),
+        ("/pets/7?filter[age]=old", {}, "filter.age"),
+        ("/pets/7", {"X-Depth": "3"}, "X-Depth"),
+    ],
+)
+def test_parameters_are_checked(http, target, headers, field):
+    reply = http.get(target, headers=headers)
+    assert reply.status_code == (400 if field else 200)
+    assert reply.json().get("error", {}).get("param") == field
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        ({"json": {"name": "Rex", "unknown": 1}}, None),
+        (
+            {
+                "data": {
+                    "name": "7",
+                    "age": "3",
+                    "tame": "true",
+                    "toys[0][price]": "1.5",
+                }
+            },
+            None,
+        ),
+        ({"json": {}}, "name"),
+        ({"json": {"name": "Rex", "age": -1}}, "age"),
+        ({"json": {"name": "Rex", "toys": [{"price": "1"}]}}, "toys[0].price"),
+        ({"data": {"name": "Rex", "toys[0][price]": "much"}}, "toys[0].price"),
+        ({"content": "{", "headers": {"Content-Type": "application/json"}}, "body"),
+        ({}, "body"),
+    ],
+)
+def test_a_refusal_names_the_field_in_the_shape_of_the_documents_error(
+    http, body, field
+):
+    reply = http.post("/pets", **body)
+    assert reply.status_code == (422 if field else 201)
+    if field:
+        problem = reply.json()["problem"]
+        assert problem["field"] == field and field in problem["message"]
+
+
+def test_multipart_is_checked(http):
+    reply = http.post("/photos", files={"other": b"x"})
+    assert (reply.status_code, reply.json()["error"]["param"]) == (400, "file")
+    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    assert http.post("/photos", content=b"cut", headers=headers).status_code == 400
+
+
+def test_another_media_type_is_refused(http):
+    reply = http.post("/pets", content="Rex", headers={"Content-Type": "text/plain"})
+    assert reply.status_code == 415
+
+
+def test_a_body_nested_past_all_reason_is_refused(http):
+    headers = {"Content-Type": "application/json"}
+    assert http.post("/pets", content="[" * 5000, headers=headers).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("query", "headers", "status"),
+    [
+        ("", {"Authorization": "Bearer x"}, 204),
+        ("", {"Authorization": "Basic eDp5"}, 204),
+        ("?key=x", {"Cookie": "session=y"}, 204),
+        ("", {}, 401),
+        ("", {"Authorization": "Bearer"}, 401),
+        ("", {"Authorization": "x"}, 401),
+        ("?key=x", {}, 401),
+        ("?key=", {"Cookie": "session=y"}, 401),
+    ],
+)
+def test_any_credential_in_the_right_place_will_do(http, query, headers, status):
+    assert http.get(f"/safe{query}", headers=headers).status_code == status
+
+
+def test_a_token_needs_a_client(http):
+    reply = http.post("/oauth/token", data={"grant_type": "client_credentials"})
+    assert (reply.status_code, reply.json()["error"]) == (401, "invalid_client")
+
+
+def test_prefer_gives_any_error(http):
+    def preferring(code):
+        return http.post(
+            "/pets", json={"name": "Rex"}, headers={"Prefer": f"code={code}"}
+        )
+
+    reply = preferring(429)
+    assert (reply.status_code, reply.json()) == (
+        429,
+        {"problem": {"message": "Slow down"}},
+    )
+    assert preferring(503).status_code == 503
+    assert preferring(201).json()["name"] == "name"
+    assert "201, 422, 429" in preferring("teapot").text

@@ -1,0 +1,158 @@
+"""Generated SDKs, and the usual clients, against the mock."""
+
+import asyncio
+import json
+from typing import Literal
+
+import anthropic
+import openai
+import pytest
+from pydantic import BaseModel, Field
+
+from tests.support.mock import mocked, shipped
+from tests.support.sdk import generate
+
+ASKING = {"role": "user", "content": "Is it sunny?"}
+SCHEMA = {
+    "type": "object",
+    "required": ["city", "days"],
+    "properties": {
+        "city": {"enum": ["Oslo"]},
+        "days": {"type": "integer", "minimum": 3},
+    },
+}
+TOOLS = [{"type": "function", "function": {"name": "weather", "parameters": SCHEMA}}]
+
+
+class Step(BaseModel):
+    kind: Literal["walk", "run"]
+    minutes: int = Field(gt=10)
+
+
+class Route(BaseModel):
+    steps: list[Step] = Field(min_length=2)
+
+
+@pytest.fixture(scope="module")
+def gateway(tmp_path_factory):
+    sdk = generate(shipped("octopusx"), tmp_path_factory.mktemp("chat"))
+    with mocked(sdk.api) as url:
+        yield sdk.package, {"base_url": url, "api_key": "any", "strict": True}
+
+
+@pytest.fixture
+def completions(gateway):
+    package, options = gateway
+    with package.Client(**options) as client:
+        yield client.chat.completions
+
+
+@pytest.fixture
+def client(shop, url):
+    with shop.package.Client(base_url=url, strict=True) as running:
+        yield running
+
+
+def helper(shop, client, operation, suffix):
+    method = shop.method(client, operation)
+    return getattr(method.__self__, method.__name__ + suffix)
+
+
+def test_a_chat_stream_folds_into_the_plain_reply(completions):
+    plain = completions.create(model="m", messages=[ASKING], n=2)
+    usage = {"include_usage": True}
+    stream = completions.create(
+        model="m", messages=[ASKING], n=2, stream=True, stream_options=usage
+    )
+    assert len(list(stream)) > 6
+    folded = stream.collect()
+    said = [[each.message.content for each in r.choices] for r in (plain, folded)]
+    assert said[0] == said[1] and len(said[0]) == 2
+    assert (folded.model, folded.usage.total_tokens) == ("m", plain.usage.total_tokens)
+
+
+def test_a_streamed_tool_round_trip(gateway):
+    package, options = gateway
+
+    async def converse():
+        async with package.AsyncClient(**options) as client:
+
+            async def say(*messages):
+                stream = await client.chat.completions.create(
+                    model="m", messages=messages, tools=TOOLS, stream=True
+                )
+                return (await stream.collect()).choices[0]
+
+            first = await say(ASKING)
+            call = first.message.tool_calls[0]
+            result = {"role": "tool", "tool_call_id": call.id, "content": "sunny"}
+            return first, call, await say(ASKING, first.message, result)
+
+    first, call, last = asyncio.run(converse())
+    assert (first.finish_reason, call.function.name) == ("tool_calls", "weather")
+    assert json.loads(call.function.arguments) == {"city": "Oslo", "days": 3}
+    assert last.finish_reason == "stop" and last.message.content
+
+
+def test_tool_choice_none_gives_text(completions):
+    reply = completions.create(
+        model="m", messages=[ASKING], tools=TOOLS, tool_choice="none"
+    )
+    assert reply.choices[0].message.content and not reply.choices[0].message.tool_calls
+
+
+def test_structured_output_fits_its_schema(completions):
+    reply = completions.parse(model="m", messages=[ASKING], response_format=Route)
+    assert reply.parsed == Route(steps=[Step(kind="walk", minutes=11)] * 2)
+
+
+def test_the_openai_package_reads_the_stream(gateway):
+    base_url = f"{gateway[1]['base_url']}/v1"
+    with (
+        openai.OpenAI(base_url=base_url, api_key="any") as client,
+        client.chat.completions.stream(
+            model="m", messages=[ASKING], tools=TOOLS
+        ) as stream,
+    ):
+        call = stream.get_final_completion().choices[0].message.tool_calls[0]
+    assert json.loads(call.function.arguments)["city"] == "Oslo"
+
+
+def test_message_events_fold_as_the_anthropic_package_folds_them(shop, client, url):
+    tools = [{"name": "weather", "input_schema": SCHEMA}]
+    request = {"model": "m", "max_tokens": 9, "messages": [ASKING], "tools": tools}
+    ours = shop.method(client, "talk")(**request, stream=True).collect()
+    assert ours.content[0].input == {"city": "Oslo", "days": 3}
+    with (
+        anthropic.Anthropic(base_url=url, api_key="any") as theirs,
+        theirs.messages.stream(**request) as stream,
+    ):
+        assert stream.get_final_message().content[0].input == ours.content[0].input
+
+
+@pytest.mark.parametrize(
+    "operation", ["byCursor", "byItem", "byNumber", "byOffset", "byLink"]
+)
+def test_pagination_gives_two_items_and_ends(shop, client, operation):
+    first, second = helper(shop, client, operation, "_all")()
+    assert first.id != second.id
+
+
+def test_a_task_runs_and_then_completes(shop, client):
+    seen = []
+    wait = helper(shop, client, "print", "_and_wait")
+    task = wait(poll_interval=0, on_progress=lambda task: seen.append(task.status))
+    assert seen[-2:] == ["processing", "completed"] and task.error is None
+    assert shop.method(client, "print")().status == "pending"
+    assert wait(poll_interval=0).id != task.id
+
+
+def test_a_task_fails_on_request(shop, client):
+    wait = helper(shop, client, "print", "_and_wait")
+    with pytest.raises(shop.package.TaskFailedError, match="Out of ink"):
+        wait(poll_interval=0, extra_headers={"Prefer": "task=failed"})
+
+
+def test_client_credentials_are_exchanged_for_a_token(shop, url):
+    with shop.package.Client(base_url=url, client_id="a", client_secret="b") as client:
+        assert shop.method(client, "machine")().name == "name"
