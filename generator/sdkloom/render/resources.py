@@ -22,6 +22,7 @@ HELPER_SUMMARIES = {
     "wait": "Call `{}` once, then poll until its task has finished.",
     "parse": "Call `{}`, and read the answer into `response_format`.",
 }
+_MOST_COMPARED = 50
 _ASYNC = {
     name: f"Async{name}"
     for name in ("Stream", "MessageStream", "Download", "Iterator", "RawResponse")
@@ -74,7 +75,7 @@ class ResourceModule:
         self._code += [each.table for each in endpoints]
         return {
             "resource": self._resource,
-            "overloaded": any(each.method.overloads for each in endpoints),
+            "unchecked": _unchecked(endpoints),
             "tables": [layout.assignment(_table(e), e.table, 0) for e in endpoints],
             "classes": [self._plain(""), self._plain("Async")],
             "raw_classes": [self._raw(""), self._raw("Async")],
@@ -190,6 +191,13 @@ def _returning(call: str, awaits: bool, is_none: bool) -> str:
         return layout.statement("return " + "await " * awaits, call, 2)
     kept = layout.statement("_result: None = " + "await " * awaits, call, 2)
     return f"{kept}\n{layout.INDENT * 2}return _result"
+
+
+def _unchecked(endpoints: list[Endpoint]) -> str:
+    """mypy's objections to overloads that stem from bodies which overlap or abound."""
+    most = max((len(each.method.overloads) for each in endpoints), default=0)
+    codes = ["overload-overlap", "overload-cannot-match"] if most else []
+    return ", ".join(codes + ["performance-limit"] * (most > _MOST_COMPARED))
 
 
 def _table(endpoint: Endpoint) -> str:
