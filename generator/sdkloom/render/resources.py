@@ -197,7 +197,7 @@ def _unchecked(endpoints: list[Endpoint]) -> str:
     """mypy's objections to overloads that stem from bodies which overlap or abound."""
     most = max((len(each.method.overloads) for each in endpoints), default=0)
     codes = ["overload-overlap", "overload-cannot-match"] if most else []
-    return ", ".join(codes + ["performance-limit"] * (most > _MOST_COMPARED))
+    return ", ".join(codes + ["performance-limit"] * (most >= _MOST_COMPARED))
 
 
 def _table(endpoint: Endpoint) -> str:
