@@ -26,27 +26,27 @@ def encode_body(body: Body | None, arguments: Mapping[str, Any]) -> Payload | No
     value = _gather(body, arguments)
     if value is omit or (value is None and body.kind != "json"):
         return None
-    if body.kind == "multipart" or body.or_multipart:
-        from .multipart import holds_file, is_named_text, multipart
+    if body.kind == "multipart" or (body.or_multipart and _has_upload(body, value)):
+        from .multipart import multipart
 
-        fields = _fields(value) if body.kind == "multipart" else value
-        if body.kind == "multipart" or (
-            isinstance(fields, Mapping)
-            and (
-                holds_file(fields)
-                or any(is_named_text(fields.get(n)) for n in body.files)
-            )
-        ):
-            upload, boundary = multipart(body, fields)
-            declared = body.kind == "multipart" and "*" not in body.media_type
-            media_type = body.media_type if declared else "multipart/form-data"
-            return Payload(upload, media_type, boundary)
+        upload, boundary = multipart(body, _fields(value))
+        declared = body.kind == "multipart" and "*" not in body.media_type
+        media_type = body.media_type if declared else "multipart/form-data"
+        return Payload(upload, media_type, boundary)
     if body.kind == "json":
         return Payload(dump_json(value), _media_type(body))
     if body.kind == "binary" or is_file(value):
         file = File(value, body.argument or "body")
         return Payload(Upload([file]), file.media_type or _media_type(body, file.name))
     return Payload(_text(body, value), _media_type(body))
+
+
+def _has_upload(body: Body, value: object) -> bool:
+    from .multipart import holds_file, is_named_text
+
+    return isinstance(value, Mapping) and (
+        holds_file(value) or any(is_named_text(value.get(n)) for n in body.files)
+    )
 
 
 def _gather(body: Body, arguments: Mapping[str, Any]) -> Any:
