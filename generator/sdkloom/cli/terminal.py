@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from sdkloom.diagnostics import Diagnostic, Location
-from sdkloom.drift.quoting import plain, shorten
+from sdkloom.quoting import plain, shorten
 from sdkloom.workflows.run import Progress, Remark
 
 _SHOWN_OF_A_KIND = 3

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from sdkloom.drift.change import Change, rank, worst_first
-from sdkloom.drift.quoting import code, prose, shorten
 from sdkloom.drift.section import Section, details
+from sdkloom.quoting import code, prose, shorten
 
 # GitHub takes 65,536 characters in a pull request's body; a workflow may add its own.
 LIMIT = 60_000

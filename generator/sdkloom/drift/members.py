@@ -6,9 +6,9 @@ from functools import cached_property, reduce
 from typing import Any
 
 from sdkloom import ir
-from sdkloom.drift.quoting import shorten
 from sdkloom.drift.values import LONGEST, canonical, show
 from sdkloom.normalize.annotations import overlaid
+from sdkloom.quoting import shorten
 
 FAMILIES = {"integer": "number", "binary": "string"}
 SHAPES = {ir.AnyValue: "any", ir.Array: "array", ir.Object: "object"}

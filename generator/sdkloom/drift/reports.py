@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from sdkloom.drift.change import Change, bump, rank, worst_first
 from sdkloom.drift.markdown import markdown
-from sdkloom.drift.quoting import command_data, command_property, inert_json, plain
 from sdkloom.drift.section import Section, details
+from sdkloom.quoting import command_data, command_property, inert_json, plain
 
 Format = Literal["text", "markdown", "json", "github"]
 
