@@ -112,3 +112,7 @@ def test_a_call(path, call, make_call, sdk_for, server):
 def test_a_stream_sent_a_byte_at_a_time(path, call, make_call, sdk_for, server):
     pieces = [bytes([each]) for each in body_of(call["reply"])]
     play(sdk_for(path), call, make_call, server, pieces)
+
+
+def test_a_method_that_returns_nothing_type_checks(sdk_for):
+    assert sdk_for(Path(__file__).with_name("form-body.yaml")).mypy() == []

@@ -1,4 +1,4 @@
-"""The real documents, each generated once however many tests read its SDK."""
+"""The real documents, each generated once for all the tests of a process."""
 
 import json
 from functools import cache
@@ -14,13 +14,11 @@ from tests.support.shared import SHARED, corpus
 
 CORPUS = SHARED / "corpus"
 METHODS = "get put post delete options head patch trace query".split()
-QUICK = ("chinese-names.json", "ollama.yaml", "petstore-2.0.json", "train-travel.yaml")
+QUICK = ("chinese-names.json", "petstore-2.0.json", "train-travel.yaml")
 
 
 def document(name):
-    """A test parameter. Its group keeps one document's tests in one xdist worker."""
     marks = [
-        pytest.mark.xdist_group(name),
         pytest.mark.filterwarnings("ignore:.* is deprecated by the provider"),
         *([] if name in QUICK else [pytest.mark.slow]),
     ]

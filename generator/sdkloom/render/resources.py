@@ -187,9 +187,9 @@ class ResourceModule:
 
 def _returning(call: str, awaits: bool, is_none: bool) -> str:
     """A raw class borrows the method, so even one that gives None must return."""
-    if not is_none:
+    if awaits or not is_none:
         return layout.statement("return " + "await " * awaits, call, 2)
-    kept = layout.statement("_result: None = " + "await " * awaits, call, 2)
+    kept = layout.statement("_result: None = ", call, 2)
     return f"{kept}\n{layout.INDENT * 2}return _result"
 
 
