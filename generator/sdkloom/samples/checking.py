@@ -29,6 +29,7 @@ _DATES = {
 class Mismatch:
     path: Path
     reason: str
+    listed: tuple[Any, ...] = ()
 
     def __str__(self) -> str:
         steps = (
@@ -60,8 +61,7 @@ class Checker:
             case ir.Scalar() if not self._is_kind(node, value):
                 found = Mismatch(path, f"must be of type {node.kind}")
             case ir.Enum() if not _is_listed(node, value):
-                listed = ", ".join(map(repr, node.values))
-                found = Mismatch(path, f"must be one of {listed}")
+                found = _unlisted(path, node.values)
             case ir.Array():
                 found = self._array(node, value, path)
             case ir.Object():
@@ -114,9 +114,10 @@ class Checker:
             if found is None:
                 return None
             steps = len(found.path) - len(path)
-            wrong_tag = steps == 1 and found.reason.startswith("must be one of")
-            if (reach := 0.5 if wrong_tag else steps) > depth:
+            if (reach := 0.5 if steps == 1 and found.listed else steps) > depth:
                 nearest, depth = found, reach
+            elif found.listed and nearest.listed and found.path == nearest.path:
+                nearest = _unlisted(found.path, nearest.listed + found.listed)
         return nearest
 
     def _beyond_limits(self, meta: ir.Meta, value: Any, path: Path) -> Mismatch | None:
@@ -139,6 +140,11 @@ def _validators(limits: Mapping[str, Any]) -> Iterator[Any]:
     for keyword, limit in limits.items():
         with suppress(ValueError):  # such as a pattern in another dialect
             yield jsonschema_rs.Draft202012Validator({keyword: limit})
+
+
+def _unlisted(path: Path, values: tuple[Any, ...]) -> Mismatch:
+    shown = ", ".join(dict.fromkeys(map(repr, values)))
+    return Mismatch(path, f"must be one of {shown}", values)
 
 
 def _is_listed(node: ir.Enum, value: Any) -> bool:
