@@ -6,6 +6,7 @@ from typing import Any
 import httpx2
 
 _REQUEST_ID_SUFFIXES = ("request-id", "requestid", "correlation-id", "trace-id")
+_LONGEST_MESSAGE = 1000
 _MESSAGE_KEYS = (
     *("error_description", "error", "message", "msg", "detail", "errors"),
     *("error_message", "errorMessage", "Message", "reason", "description", "title"),
@@ -169,6 +170,14 @@ def server_message(body: object) -> str | None:
         # Beside a message, a bare `error` is only a code, such as "Bad Request".
         found.sort(key=lambda value: value is body["error"])
     return next(filter(None, map(server_message, found)), None)
+
+
+def summary(body: object) -> str:
+    """The server's words on one line, with nothing that could steer a terminal."""
+    text = server_message(body) or (str(body) if body else "")
+    short = " ".join(text[:_LONGEST_MESSAGE].split())
+    short = "".join(each if each.isprintable() else "?" for each in short)
+    return short + ("..." if len(text) > _LONGEST_MESSAGE else "")
 
 
 def request_id_of(headers: Mapping[str, str]) -> str | None:

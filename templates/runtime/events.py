@@ -1,20 +1,24 @@
 """What a stream's events mean: items, errors, and whether the end is the real one."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import httpx2
 
 from .decoding import decoder, parse_json
-from .errors import StreamError, request_id_of, server_message
+from .endings import promised_by
+from .errors import StreamError, request_id_of, server_message, summary
 from .folding import DIALECTS
+from .fragments import objects
 from .framing import Event, JsonLines, ServerSentEvents
-from .models import Model, python_names
+from .models import Model, python_names, wire_value
 from .operation import Streaming
 
 _DONE = b"[DONE]"
 _PINGS = ("ping", "keepalive", "keep-alive", "heartbeat")
-_LINES = ("ndjson", "jsonl", "json-seq", "jsonlines")
+_LINES = ("ndjson", "jsonl", "json-seq")
+_NOT_JSON = object()
 
 
 class Reader:
@@ -44,9 +48,10 @@ class Reader:
         self._reply_type = reply_type or "Any"
         self._strict = strict
         self._redact = redact
-        self._usual = decoder(types, streaming.item)
         self._ends = {_DONE, (streaming.sentinel or "").encode() or _DONE}
         self._kept: list[bytes] = []
+        self._begun = False
+        self._awaited: re.Pattern[bytes] | None = None
         self._warned = False
 
     def feed(self, chunk: bytes) -> Iterator[Any]:
@@ -56,23 +61,12 @@ class Reader:
         """The last item, once the body has ended cleanly."""
         rest = self._frames.rest()
         for name, data in rest:
-            if (
-                name != "error"
-                and data.strip() not in self._ends
-                and not _is_json(data)
-            ):
-                raise self.error("The stream was cut short inside an event.")
+            is_known = name == "error" or data.strip() in self._ends
+            if not is_known and _plain(data) is _NOT_JSON:
+                raise self.error("The stream was cut short, inside an event.")
         yield from self._items(rest)
-        if self.finished:
-            return
-        if self.dialect:
-            is_whole = self.dialect.is_whole(map(parse_json, self._kept))
-        else:
-            is_whole = not self._streaming.sentinel
-        if not is_whole:
-            raise self.error(
-                "The stream was cut short: it ended before its last event."
-            )
+        if not self.finished and not self._is_whole():
+            raise self.error("The stream was cut short, before its last event.")
         self.finished = True
 
     def collected(self) -> Any:
@@ -86,42 +80,57 @@ class Reader:
         return StreamError(self._redact(message), body=body, request_id=request_id)
 
     def _items(self, events: list[Event]) -> Iterator[Any]:
+        dialect, ends = self.dialect, self._ends
         for name, data in events:
-            if len(data) < 64 and name != "error":
-                if (bare := data.strip()) in self._ends:
-                    self.finished = True
-                    return
-                if not bare or self._is_ping(name, data):
-                    continue
-            elif name in _PINGS and name not in self._streaming.events:
-                continue
             if name == "error":
                 raise self._sent_error(data)
+            bare = data.strip()
+            if bare in ends:
+                self.finished = True
+                return
+            if not bare or ((name or len(bare) < 20) and self._is_ping(name, bare)):
+                continue
             self.event = name
             item = self._item(name, data)
             if b'"error"' in data and self._is_error(data, item):
                 raise self._sent_error(data)
-            if self.dialect:
+            if dialect:
                 self._kept.append(data)
+                self.finished = dialect.is_last(item)
+            elif self._awaited or not self._begun:
+                self._follow(data)
             yield item
+            if self.finished:
+                return
+
+    def _follow(self, data: bytes) -> None:
+        if not self._begun:
+            self._begun, self._awaited = True, promised_by(data)
+        if self._awaited and self._awaited.search(data):
+            self._awaited = None
+
+    def _is_whole(self) -> bool:
+        if self.dialect:
+            return self.dialect.is_whole(map(parse_json, self._kept))
+        return not self._streaming.sentinel and not self._awaited
 
     def _is_ping(self, name: str, data: bytes) -> bool:
         if name in _PINGS:
             return name not in self._streaming.events
-        return bool(self.dialect) and data.replace(b" ", b"") == b'{"type":"ping"}'
+        return bool(self.dialect) and data in (b'{"type":"ping"}', b'{"type": "ping"}')
 
     def _item(self, name: str, data: bytes) -> Any:
-        annotation = self._streaming.events.get(name)
-        typed = decoder(self._types, annotation) if annotation else self._usual
-        annotation = annotation or self._streaming.item
+        annotation = self._streaming.events.get(name) or self._streaming.item
         if annotation == "str":
             return data.decode(errors="replace")
+        typed = decoder(self._types, annotation, True)
         try:
             item, breaches = typed.read(data)
         except ValueError:
             item, breaches = data.decode(errors="replace"), None
         if breaches is None and (annotation != "Any" or self.dialect):
-            raise self.error(f"An event cannot be read as JSON: {item[:200]!r}")
+            text = self._redact(item)
+            raise self.error(f"An event cannot be read as JSON: {summary(text)}", text)
         if breaches and not self._warned and not self._is_error(data, item):
             self._warned = True
             typed.report(breaches, self._hidden(data), strict=self._strict)
@@ -129,10 +138,10 @@ class Reader:
 
     def _is_error(self, data: bytes, item: Any) -> bool:
         """A payload that has a place for `error` among other news is no failure."""
-        plain = parse_json(data) if _is_json(data) else None
+        plain = _plain(data)
         if not isinstance(plain, dict):
             return False
-        if plain.get("type") == "error":
+        if plain.get("type") in ("error", "response.failed"):
             return True
         if self.dialect:
             return bool(plain.get("error") or _failed_choice(plain))
@@ -141,29 +150,24 @@ class Reader:
 
     def _sent_error(self, data: bytes) -> StreamError:
         data = self._hidden(data)
-        body = parse_json(data) if _is_json(data) else data.decode(errors="replace")
-        said = server_message(body) or server_message(_failed_choice(body)) or body
-        return self.error(
-            f"The server sent an error: {said or 'no reason given'}", body
-        )
+        body = data.decode() if (plain := _plain(data)) is _NOT_JSON else plain
+        places = (body, _failed_choice(body), wire_value(body, ("response",)))
+        said = summary(next(filter(server_message, places), body)) or "no reason given"
+        return self.error(f"The server sent an error: {said}", body)
 
     def _hidden(self, data: bytes) -> bytes:
         return self._redact(data.decode(errors="replace")).encode()
 
 
-def _is_json(data: bytes) -> bool:
+def _plain(data: bytes) -> Any:
     try:
-        parse_json(data)
+        return parse_json(data)
     except ValueError:
-        return False
-    return True
+        return _NOT_JSON
 
 
 def _failed_choice(chunk: Any) -> Any:
-    choices = chunk.get("choices") if isinstance(chunk, dict) else None
-    for each in choices if isinstance(choices, list) else ():
-        if isinstance(each, dict) and (
-            each.get("error") or each.get("finish_reason") == "error"
-        ):
-            return each
+    for choice in objects(wire_value(chunk, ("choices",))):
+        if choice.get("error") or choice.get("finish_reason") == "error":
+            return choice
     return None

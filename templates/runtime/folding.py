@@ -3,18 +3,23 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from . import folding_chat, folding_messages
+from . import folding_chat as chat
+from . import folding_messages as messages
 
 
 class Dialect(NamedTuple):
-    """`fold` and `is_whole` take events as plain JSON, and `text` a typed one."""
+    """`fold` and `is_whole` take events as plain JSON, the others a typed one.
+
+    A stream ends at an event that `is_last`. If its body ends first, `is_whole` decides.
+    """
 
     fold: Callable[[Iterable[Any]], Any]
-    is_whole: Callable[[Iterable[Any]], bool]
     text: Callable[[Any], str]
+    is_whole: Callable[[Iterable[Any]], bool] = lambda events: False
+    is_last: Callable[[Any], bool] = lambda event: False
 
 
 DIALECTS = {
-    name: Dialect(module.fold, module.is_whole, module.text)
-    for name, module in (("chat", folding_chat), ("messages", folding_messages))
+    "chat": Dialect(chat.fold, chat.text, is_whole=chat.is_whole),
+    "messages": Dialect(messages.fold, messages.text, is_last=messages.is_last),
 }

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from .models import wire_value
+
 # Said again with each piece, where any other string is continued.
 _LABELS = frozenset({"role", "id", "type", "format", "channel", "name"})
 
@@ -39,7 +41,7 @@ def add(whole: dict[str, Any], piece: dict[str, Any]) -> None:
 def overwrite(whole: dict[str, Any], piece: dict[str, Any]) -> None:
     """Later values win, but nothing is lost to a null or an empty one."""
     for key, value in piece.items():
-        if (value is not None and value != "") or key not in whole:
+        if value or key not in whole or whole[key] is None:
             whole[key] = value
 
 
@@ -63,7 +65,7 @@ def _text_part(text: str) -> dict[str, Any]:
 def _add_text(whole: dict[str, Any], key: str, text: str) -> None:
     held = whole.get(key)
     if isinstance(held, _Text):
-        held.append(text)
+        held += [text] if text else []
     elif isinstance(held, list):
         if text:
             _add_item(held, _text_part(text), key)
@@ -96,7 +98,21 @@ def _continued(items: list[Any], item: dict[str, Any], key: str) -> Any:
     begun = next(same, None)
     if begun is None:
         return None
-    differs = (
-        item.get(k) and begun.get(k) not in (None, "", item[k]) for k in ("id", "type")
-    )
-    return None if any(differs) else begun
+    if key == "tool_calls":
+        return None if _is_another_call(begun, item) else begun
+    return None if any(_differs(begun, item, k) for k in ("id", "type")) else begun
+
+
+def _differs(begun: dict[str, Any], item: dict[str, Any], key: str) -> bool:
+    return bool(item.get(key) and begun.get(key) and item[key] != begun[key])
+
+
+def _is_another_call(begun: dict[str, Any], call: dict[str, Any]) -> bool:
+    """Some servers give a call no id, and others a new one with each fragment."""
+    name, more = (wire_value(call, ("function", k)) for k in ("name", "arguments"))
+    if _differs(begun, call, "id"):
+        return bool(name or not more)
+    if call.get("id") or not name or not str(more).startswith("{"):
+        return False
+    so_far = wire_value(begun, ("function", "arguments"))
+    return isinstance(so_far, _Text) and so_far[-1].endswith("}")

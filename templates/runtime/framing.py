@@ -1,11 +1,14 @@
 """Cuts a stream's bytes into events, wherever its chunks happen to end."""
 
+import re
 from typing import TypeAlias
 
 # An event's name, and its data.
 Event: TypeAlias = tuple[str, bytes]
 
 _BOM = b"\xef\xbb\xbf"
+# Any line but a comment, or a field that needs no data after it.
+_BEGUN = re.compile(rb"^(?!:|id:|retry:)\S", re.MULTILINE)
 
 
 class ServerSentEvents:
@@ -35,7 +38,10 @@ class ServerSentEvents:
 
     def rest(self) -> list[Event]:
         """The last event, where no blank line followed it. It may be cut short."""
-        return _event_in(b"".join(self._held))
+        block = b"".join(self._held).removeprefix(_BOM)
+        if events := _event_in(block):
+            return events
+        return [("", block)] if _BEGUN.search(block) else []
 
     def _with_plain_line_ends(self, chunk: bytes) -> bytes:
         if not chunk:
@@ -53,6 +59,8 @@ def _event_in(block: bytes) -> list[Event]:
             data.append(value.removeprefix(b" "))
         elif field == b"event":
             name = value.strip()
+    if not data and block.lstrip().startswith(b"{"):
+        data = [block]  # Some servers send an error with no field name before it.
     if not data and name != b"error":
         return []
     return [(name.decode(errors="replace"), b"\n".join(data))]

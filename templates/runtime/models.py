@@ -65,6 +65,8 @@ class Model(BaseModel):
         def __pydantic_init_subclass__(cls, **options):
             if is_generated(cls):
                 cls.__pydantic_serializer__ = _SerializerOnDemand()
+                # Only the class itself had to wait; what is built on it need not.
+                cls.model_config["defer_build"] = False
 
         @classmethod
         def __get_pydantic_core_schema__(cls, source, handler):

@@ -14,8 +14,8 @@ from .errors import (
     ResponseValidationError,
     StreamError,
     request_id_of,
-    server_message,
     status_error_class,
+    summary,
 )
 from .operation import Operation, Reply
 from .sending import Answer, Context
@@ -26,7 +26,6 @@ _T = TypeVar("_T")
 _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 _EVENTS = re.compile(rb"(\xef\xbb\xbf)?\s*(data|event|id|retry|):")
 _ANY_BYTES = ("application/octet-stream", "*/*")
-_LONGEST_MESSAGE = 1000
 
 
 def is_success(operation: Operation, response: httpx2.Response) -> bool:
@@ -74,7 +73,7 @@ def status_error(
             redact.data(response.content)
         )
     message = f"{status} {response.reason_phrase}".strip() + f" from {operation.call}"
-    if said := _summary(plain):
+    if said := summary(plain):
         message += f": {said}"
     if advice := _advice(settings, operation, answer):
         message += f" [{advice}]"
@@ -131,7 +130,7 @@ def _stream(context: Context, operation: Operation, answer: Answer) -> Any:
         body = _plain_body(answer)
         if isinstance(body, dict) and body.get("error"):
             request_id = request_id_of(response.headers)
-            raise StreamError(_summary(body), body=body, request_id=request_id)
+            raise StreamError(summary(body), body=body, request_id=request_id)
         raise _unexpected("a stream", answer)
     declared = _declared(operation, response)
     whole = next((reply.type for reply in declared if reply.kind == "json"), None)
@@ -210,14 +209,6 @@ def _plain_body(answer: Answer) -> Any:
         return answer.redact(answer.response.text) or None
 
 
-def _summary(body: object) -> str:
-    """The server's words on one line, with nothing that could steer a terminal."""
-    text = server_message(body) or (str(body) if body else "")
-    short = " ".join(text[:_LONGEST_MESSAGE].split())
-    short = "".join(each if each.isprintable() else "?" for each in short)
-    return short + ("..." if len(text) > _LONGEST_MESSAGE else "")
-
-
 def _advice(settings: Settings, operation: Operation, answer: Answer) -> str | None:
     response = answer.response
     if response.has_redirect_location:
@@ -234,7 +225,7 @@ def _advice(settings: Settings, operation: Operation, answer: Answer) -> str | N
 def _unexpected(promised: str, answer: Answer) -> APIError:
     body = _plain_body(answer)
     came = _media_type(answer.response) or "unlabelled content"
-    message = f"Expected {promised}, but the server sent {came}: {_summary(body)}"
+    message = f"Expected {promised}, but the server sent {came}: {summary(body)}"
     return ResponseValidationError(message, body=body)
 
 

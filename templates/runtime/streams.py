@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from typing import Any, Generic, Self, TypeVar
@@ -69,7 +70,10 @@ class Stream(_Stream, Generic[_Item]):
         self._require_whole()
 
     def close(self) -> None:
-        self._items.close()
+        try:
+            self._items.close()
+        except ValueError:  # Another thread is reading, and has to be woken.
+            _hang_up(self.response)
         self.response.close()
 
     def __enter__(self) -> Self:
@@ -86,23 +90,39 @@ class AsyncStream(_Stream, Generic[_Item]):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self._items = _read_async(reader)
+        self._latest_loop: weakref.ref[Any] | None = None
         aclose_when_dropped(self, self.response)
 
     async def __anext__(self) -> _Item:
         item: _Item = await anext(self._items)
         return item
 
-    async def __aiter__(self) -> AsyncIterator[_Item]:
+    def __aiter__(self) -> AsyncIterator[_Item]:
+        return self._loop(text=False)
+
+    def _loop(self, text: bool) -> AsyncIterator[Any]:
+        # The event loop cleans up after a `break` only later, which is not waited for.
+        was_left = self._latest_loop is not None and self._latest_loop() is None
+        loop = self._each(text, was_left and not self._in_block)
+        self._latest_loop = weakref.ref(loop)
+        return loop
+
+    async def _each(self, text: bool, was_left: bool) -> AsyncIterator[Any]:
         try:
-            async for item in self._items:
-                yield item
+            if not was_left:
+                async for item in self._items:
+                    if not text:
+                        yield item
+                    elif piece := self._text_of(item):
+                        yield piece
         finally:
             if not self._in_block:
                 await self.close()
         self._require_whole()
 
     async def close(self) -> None:
-        await self._items.aclose()
+        with suppress(RuntimeError):  # Another task is reading.
+            await self._items.aclose()
         await self.response.aclose()
 
     aclose = close
@@ -129,11 +149,9 @@ class MessageStream(Stream[_Item], Generic[_Item, _Whole]):
 
 
 class AsyncMessageStream(AsyncStream[_Item], Generic[_Item, _Whole]):
-    async def text(self) -> AsyncIterator[str]:
+    def text(self) -> AsyncIterator[str]:
         """Only the answer's text, piece by piece."""
-        async for item in self:
-            if piece := self._text_of(item):
-                yield piece
+        return self._loop(text=True)
 
     async def collect(self) -> _Whole:
         """The ordinary reply, after reading whatever is left."""
@@ -209,19 +227,26 @@ def _failures(reader: Reader) -> Iterator[None]:
 
 def _drain(response: httpx2.Response, chunks: Iterator[bytes]) -> None:
     """Reads to the end, so that the connection is kept, but never waits long for it."""
-    network = response.extensions.get("network_stream")
-    if network is None or response.http_version != "HTTP/1.1":
+    if _own_socket(response) is None:
         return
-
-    def hang_up() -> None:
-        with suppress(OSError):
-            if not response.is_closed:
-                network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
-
-    timer = threading.Timer(_LINGER, hang_up)
+    timer = threading.Timer(_LINGER, _hang_up, [response])
     timer.start()
     try:
         for _ in chunks:
             pass
     finally:
         timer.cancel()
+
+
+def _hang_up(response: httpx2.Response) -> None:
+    with suppress(OSError):
+        if connection := _own_socket(response):
+            connection.shutdown(socket.SHUT_RDWR)
+
+
+def _own_socket(response: httpx2.Response) -> Any:
+    """None where other replies may be using it."""
+    network = response.extensions.get("network_stream")
+    if network is None or response.is_closed or response.http_version != "HTTP/1.1":
+        return None
+    return network.get_extra_info("socket")

@@ -32,9 +32,11 @@ class Fit(NamedTuple):
 
     wrong_constants: int = 0
     right_labels: int = 0
-    missing: int = 0
+    incomplete: bool = False
     wrong_labels: int = 0
     known: int = 0
+    missing_constants: int = 0
+    missing: int = 0
 
 
 class Trial(NamedTuple):
@@ -212,7 +214,9 @@ def _fit(option: Shape, value: Any, by_name: bool) -> Fit:
                 wrong_constants += 1
             else:
                 wrong += 1
-    return Fit(wrong_constants, -right, len(option.required) - required, wrong, -known)
+    missing = len(option.required) - required
+    unsaid = len(option.constants - value.keys()) if missing else 0
+    return Fit(wrong_constants, -right, missing > 0, wrong, -known, unsaid, missing)
 
 
 def _is_plausible(option: Shape, fit: Fit, sure: bool) -> bool:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sdkloom import ir
+from sdkloom.plan.echoes import echoed_blocks
 from sdkloom.plan.source import call, literal
 from sdkloom.plan.tags import tags_of
 from sdkloom.plan.type_names import TypeNames
@@ -93,7 +95,19 @@ class Annotator:
         if size and exact and self.direction == "reply":
             return f"tuple[{', '.join(map(self, node.prefix))}]"
         inside = node.prefix if size and closed else (*node.prefix, node.items)
-        return self.array_of([name for each in inside for name in self.members(each)])
+        members = [name for each in inside for name in self.members(each)]
+        if self.direction == "request":
+            members += self._sent_back.get(node, ())
+        return self.array_of(members)
+
+    @cached_property
+    def _sent_back(self) -> dict[ir.Type, list[str]]:
+        """A turn's list of content blocks also takes the blocks of a reply."""
+        found: dict[ir.Type, list[str]] = {}
+        for turn, block in echoed_blocks(self.api):
+            if model := self.names.reply.get(block):
+                found.setdefault(turn, []).append(f"_t.{model}")
+        return found
 
     def array_of(self, members: list[str]) -> str:
         if self.direction == "reply":

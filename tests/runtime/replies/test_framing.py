@@ -1,0 +1,45 @@
+import pytest
+
+from runtime.framing import JsonLines, ServerSentEvents
+
+EVENTS = (
+    "\ufeffdata: one\n\n: comment\n\n\nevent: é\nid: 1\ndata:two\ndata:  three\n\n"
+    "retry: 5\n\ndata: \u2028\x0c\n\ndata: last\n"
+)
+FOUND = [
+    ("", b"one"),
+    ("é", b"two\n three"),
+    ("", "\u2028\x0c".encode()),
+    ("", b"last"),
+]
+
+
+def framed(frames, chunks):
+    return [event for each in chunks for event in frames.feed(each)] + frames.rest()
+
+
+def splits(data):
+    yield [data[at : at + 1] for at in range(len(data))]
+    for first in range(len(data)):
+        for second in range(first, min(first + 4, len(data))):
+            yield [data[:first], data[first:second], data[second:]]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_events_at_every_boundary(line_end):
+    for chunks in splits(EVENTS.replace("\n", line_end).encode()):
+        assert framed(ServerSentEvents(), chunks) == FOUND, chunks
+
+
+def test_lines_at_every_boundary():
+    for chunks in splits('\ufeff{"a":1}\r\n\n\x1e"é"\n[2]'.encode()):
+        found = [data.decode() for _, data in framed(JsonLines(), chunks)]
+        assert found == ['{"a":1}', '"é"', "[2]"]
+
+
+@pytest.mark.parametrize(
+    ("frames", "start"), [(ServerSentEvents, b"data: "), (JsonLines, b"")]
+)
+def test_a_huge_event_in_small_chunks(frames, start):
+    found = framed(frames(), [start, *[b"x" * 200] * 100_000, b"\n\n"])
+    assert [len(data) for _, data in found] == [20_000_000]
