@@ -35,7 +35,8 @@ def _race(workspace, report, name):
     document = DOCUMENTS[name]
 
     def peer(generator):
-        return measure(peers.generate(generator, document), workspace.empty_folder())
+        command = peers.generate(generator, document)
+        return measure(command, workspace.empty_folder(), product="sdk/README.md")
 
     others = {each: partial(peer, each) for each in peers.GENERATORS}
     costs = in_turn({US: partial(workspace.generate, document), **others})
@@ -44,5 +45,5 @@ def _race(workspace, report, name):
 
 
 def _lead(costs):
-    finished = [v.wall for k, v in costs.items() if k != US and not v.failure]
+    finished = [v.wall for k, v in costs.items() if k != US and not v.failed]
     return min(finished, default=nan) / costs[US].wall

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass, replace
-from math import nan
+from math import isnan, nan
 from pathlib import Path
 from statistics import median
 from tempfile import NamedTemporaryFile
@@ -32,10 +32,15 @@ class Cost:
     cpu: float = nan
     memory: float = nan
     output: str = ""
-    failure: str | None = None
+    complaint: str = ""
+
+    @property
+    def failed(self):
+        return isnan(self.wall)
 
 
-def measure(command, folder, *, expect=0, **variables):
+def measure(command, folder, *, expect=0, product=None, **variables):
+    """A command that complains is still timed if it has made its `product`."""
     with NamedTemporaryFile("r") as result:
         stopwatch = [sys.executable, "-IS", PROGRAMS / "stopwatch.py", result.name]
         done = subprocess.run(
@@ -48,11 +53,13 @@ def measure(command, folder, *, expect=0, **variables):
         )
         code, wall, cpu, memory = map(float, result.read().split())
     if wall >= GIVE_UP_SECONDS:
-        return Cost(failure=f"stopped after {GIVE_UP_SECONDS} s")
-    if code != expect:
-        said = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
-        return Cost(failure=f"exit {code:.0f}: {said:.160}")
-    return Cost(wall, cpu, memory, done.stdout)
+        return Cost(complaint=f"stopped after {GIVE_UP_SECONDS} s")
+    if code == expect:
+        return Cost(wall, cpu, memory, done.stdout)
+    said = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
+    if product and (folder / product).exists():
+        return Cost(wall, cpu, memory, complaint=f"exit {code:.0f}, after writing")
+    return Cost(complaint=f"exit {code:.0f}: {said:.160}")
 
 
 def in_turn(contenders, rounds=ROUNDS):
@@ -66,7 +73,7 @@ def in_turn(contenders, rounds=ROUNDS):
 
 
 def _median(costs):
-    if costs[-1].failure:
+    if costs[-1].failed:
         return costs[-1]
     fields = ("wall", "cpu", "memory")
     medians = {name: median(getattr(each, name) for each in costs) for name in fields}

@@ -23,7 +23,7 @@ PACKAGES = [
 GENERATORS = {
     "openapi-python-client": "openapi-python-client generate --output-path sdk --path",
     "datamodel-code-generator": "datamodel-codegen --generate-client httpx2 "
-    "--formatters builtin --input-file-type openapi --output models.py "
+    "--formatters builtin --input-file-type openapi --output models "
     "--client-output sdk --client-package sdk --client-model-package models --input",
     "crozier": "crozier --no-config generate --output sdk --package-name sdk --spec",
 }

@@ -25,7 +25,7 @@ def race(workspace, scenario, reply, names, *, repeats=1, per=1, rounds=ROUNDS):
             cost = measure(
                 command, workspace.served, PYTHONPATH=workspace.sdk("openai")
             )
-            if cost.failure:
+            if cost.failed:
                 return cost
             told = json.loads(cost.output)
             work = json.dumps([_last_request(url), told["answer"]], sort_keys=True)
@@ -33,7 +33,7 @@ def race(workspace, scenario, reply, names, *, repeats=1, per=1, rounds=ROUNDS):
             return replace(cost, cpu=told["cpu"] / per, output=digest)
 
         costs = in_turn({name: partial(call, name) for name in names}, rounds)
-    if len({each.output for each in costs.values() if not each.failure}) > 1:
+    if len({each.output for each in costs.values() if not each.failed}) > 1:
         raise SystemExit(f"{scenario}: the requests or the answers are not the same")
     return costs
 

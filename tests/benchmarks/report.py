@@ -27,8 +27,8 @@ class Report:
         self._subject = subject
         print(f"\n{subject} ({clock} time)")
         for name, cost in costs.items():
-            if cost.failure:
-                print(f"  {name:<34}FAILS, {cost.failure}", flush=True)
+            if cost.failed:
+                print(f"  {name:<34}FAILS, {cost.complaint}", flush=True)
                 if name.startswith(US):
                     self._missed.append(f"{subject}: {name} fails")
                 continue
@@ -38,7 +38,7 @@ class Report:
                 line += f"{cost.memory / MB:>7.0f} MB"
             if US in costs and name != US:
                 line += f"{seconds / getattr(costs[US], clock):>8.2f}x"
-            print(line, flush=True)
+            print(f"{line}  {cost.complaint}".rstrip(), flush=True)
 
     def at_least(self, what, value, limit):
         self._target(f"{what}: {value:.3g}, at least {limit}", value >= limit)
