@@ -144,6 +144,7 @@ def test_prefer_gives_any_error(http):
         429,
         {"problem": {"message": "Slow down"}},
     )
+    assert preferring(422).json()["problem"]["message"] == "Unfit"
     assert preferring(503).status_code == 503
     assert preferring(201).json()["name"] == "name"
     assert "201, 422, 429" in preferring("teapot").text

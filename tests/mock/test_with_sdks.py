@@ -101,6 +101,11 @@ def test_tool_choice_none_gives_text(completions):
     assert reply.choices[0].message.content and not reply.choices[0].message.tool_calls
 
 
+def test_a_wrong_tag_is_told_every_members_value(gateway, completions):
+    with pytest.raises(gateway[0].BadRequestError, match=r"\[0\].role.*'user'.*'tool'"):
+        completions.create(model="m", messages=[{"role": "usr", "content": "Hi"}])
+
+
 def test_structured_output_fits_its_schema(completions):
     reply = completions.parse(model="m", messages=[ASKING], response_format=Route)
     assert reply.parsed == Route(steps=[Step(kind="walk", minutes=11)] * 2)

@@ -10,7 +10,13 @@ from sdkloom.mock.values import Values
 _MESSAGES = (
     "message msg detail error_description errorMessage error description title".split()
 )
+_STATUSES = ("code", "status", "status_code", "statusCode")
+_SAMPLED = "1"  # what a number is where the document gives no example
 _FIELDS = ("param", "field")
+
+
+class PreferredError(Refusal):
+    """An error that was asked for: its shape matters more than its message."""
 
 
 def declared(operation: ir.Operation, status: int) -> ir.Response | None:
@@ -25,9 +31,9 @@ def error_reply(
     values: Values, operation: ir.Operation | None, refusal: Refusal
 ) -> Reply:
     status = refusal.status
-    if operation and status == 400 and _only_unprocessable(operation):
+    if operation and refusal.field and status == 400 and _only_unprocessable(operation):
         status = 422
-    nearby = [operation] if operation else values.api.operations
+    nearby = [*filter(None, [operation]), *values.api.operations]
     contents = (
         content
         for each in nearby
@@ -36,9 +42,11 @@ def error_reply(
         if content.kind == "json"
     )
     if content := next(contents, None):
-        body = _with_message(values.of(content), refusal)
+        body = _with_message(values.of(content), refusal, status)
         if body is not None and values.fits(content.type, body):
             return json_reply(body, status)
+        if isinstance(refusal, PreferredError):
+            return json_reply(values.of(content), status)
     error = {"message": str(refusal), "param": refusal.field or None}
     return json_reply({"error": error}, status)
 
@@ -48,7 +56,7 @@ def _only_unprocessable(operation: ir.Operation) -> bool:
     return "422" in statuses and "400" not in statuses
 
 
-def _with_message(sample: Any, refusal: Refusal) -> Any:
+def _with_message(sample: Any, refusal: Refusal, status: int) -> Any:
     """None where the shape has no place for a message."""
     if isinstance(sample, str):
         return str(refusal)
@@ -66,6 +74,11 @@ def _with_message(sample: Any, refusal: Refusal) -> Any:
     if not (slot := next(slots, None)):
         return None
     for holder in holders:
+        if isinstance(holder.get("loc"), list):
+            holder["loc"] = [refusal.field]
+        holder |= {
+            key: status for key in _STATUSES if repr(holder.get(key)) == _SAMPLED
+        }
         for key in holder.keys() & {*_FIELDS, slot[1]}:
             if isinstance(holder[key], str):
                 holder[key] = refusal.field if key in _FIELDS else str(refusal)

@@ -6,7 +6,7 @@ from typing import Any
 from sdkloom import ir
 from sdkloom.conventions.looking import success_contents
 from sdkloom.mock import chat, messages, pages, streams
-from sdkloom.mock.errors import declared
+from sdkloom.mock.errors import PreferredError, declared
 from sdkloom.mock.exchange import Call, Refusal, Reply, json_reply, to_json
 from sdkloom.mock.tasks import Tasks
 from sdkloom.mock.turns import Turn, next_turn
@@ -94,14 +94,19 @@ def _usual(operation: ir.Operation) -> tuple[int, ir.Response | None]:
 
 
 def _preferred(operation: ir.Operation, code: str) -> tuple[int, ir.Response]:
-    """An error that the document does not describe is given all the same."""
+    """An error with no example, declared or not, is written like our own refusals."""
     status = int(code) if len(code) == 3 and code.isdecimal() else 0
     response = declared(operation, status) if 200 <= status < 600 else None
-    if response and (status < 400 or response.contents):
+    described = response and any(
+        c.examples or c.kind != "json" for c in response.contents
+    )
+    if response and (status < 400 or described):
         return status, response
     if 400 <= status < 600:
         said = response and response.description
-        raise Refusal(status, said or f"Status {status}, as the Prefer header asked.")
+        raise PreferredError(
+            status, said or f"Status {status}, as the Prefer header asked."
+        )
     statuses = ", ".join(each.status for each in operation.responses)
     message = f"`Prefer: code=` takes an error status, or one of: {statuses}."
     raise Refusal(400, message, "Prefer")

@@ -48,7 +48,7 @@ def _kinds(
         return [(name, node, {}) for name, node in stream.events.items()]
     union = api.resolve(stream.item)
     if isinstance(union, ir.Union) and (told := union.discriminator) and told.mapping:
-        tags = {index: tag for tag, index in reversed(told.mapping.items())}
+        tags = {index: tag for tag, index in reversed([*told.mapping.items()])}
         return [(None, union.members[i], {told.field: tags[i]}) for i in sorted(tags)]
     return [(None, each, {}) for each in api.alternatives(union)]
 

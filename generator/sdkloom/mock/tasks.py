@@ -9,6 +9,7 @@ from sdkloom.conventions.looking import fields_named, type_at, values_of
 from sdkloom.mock.exchange import Call
 from sdkloom.mock.values import Values, at, put
 
+_KIND = ("model", "object", "type")
 _PROGRESS = {"pending": 0, "running": 50, "succeeded": 100, "failed": 100}
 
 
@@ -16,6 +17,7 @@ _PROGRESS = {"pending": 0, "running": 50, "succeeded": 100, "failed": 100}
 class _Submitted:
     task: ir.Task
     fails: bool
+    receipt: Any
     polls: int = 0
 
 
@@ -42,7 +44,7 @@ class Tasks:
         identity = at(reply, *task.id) or self._values.sample(kind, "task")
         identity = self._values.varied(kind, identity, next(self._numbers))
         fails = call.request.prefers("task") == "failed"
-        self._submitted[task.poll, str(identity)] = _Submitted(task, fails)
+        self._submitted[task.poll, str(identity)] = _Submitted(task, fails, reply)
         reply = put(reply, task.id, identity)
         if type_at(self._api, node, task.status):
             return self._in_state(task, node, reply, "pending")
@@ -55,11 +57,20 @@ class Tasks:
         state = "failed" if fails else "succeeded"
         if known:
             task = known.task
+            reply = self._recalled(node, reply, known.receipt)
             known.polls += 1
             state = "running" if known.polls == 1 else state
         if identity is not None and type_at(self._api, node, task.id):
             reply = put(reply, task.id, identity)
         return self._in_state(task, node, reply, state)
+
+    def _recalled(self, node: ir.Type, reply: Any, receipt: Any) -> Any:
+        """One operation may poll for many kinds of task, and has one example."""
+        for key in _KIND:
+            if at(reply, key) and (said := at(receipt, key)):
+                changed = put(reply, (key,), said)
+                reply = changed if self._values.fits(node, changed) else reply
+        return reply
 
     def _in_state(self, task: ir.Task, node: ir.Type, reply: Any, state: str) -> Any:
         reply = put(reply, task.status, self._status(task, node, state))
