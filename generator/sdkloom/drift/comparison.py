@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from sdkloom.drift import operations, surface
+from sdkloom.drift.calls import operations, surface
 from sdkloom.drift.change import Change, Side, worst_first
-from sdkloom.drift.identical import Identical
-from sdkloom.drift.notes import Pair, Step
+from sdkloom.drift.findings import Pair, Step
 from sdkloom.drift.rules import SDK
-from sdkloom.drift.schemas import Schemas
-from sdkloom.drift.shapes import Shapes
+from sdkloom.drift.types.choices import Schemas
+from sdkloom.drift.types.identical import Identical
+from sdkloom.drift.types.shapes import Shapes
 from sdkloom.drift.walk import Root, Traced, walk
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sdkloom.drift.notes import Finding, Pair, Step
+from sdkloom.drift.findings import Finding, Pair, Step
 
 _LONGEST_WHERE = 500
 

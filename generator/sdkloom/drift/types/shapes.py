@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from sdkloom import ir, pointers
-from sdkloom.drift.members import Choice, Member, flatten
+from sdkloom.drift.types.members import Choice, Member, flatten
 from sdkloom.drift.values import canonical, unordered
 
 DEEPEST = 24

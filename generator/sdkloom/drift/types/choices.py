@@ -1,15 +1,15 @@
 """One step in comparing two types: their alternatives, and the values of each."""
 
 from sdkloom import ir, pointers
-from sdkloom.drift import models, remarks
-from sdkloom.drift.enums import compare_listed
-from sdkloom.drift.matching import Matching, match_members
-from sdkloom.drift.members import Choice, Member
-from sdkloom.drift.notes import Notes, Pair, Role, Step
+from sdkloom.drift.findings import Notes, Pair, Role, Step
 from sdkloom.drift.rules import Relation
-from sdkloom.drift.scalars import compare_constraints, fits, relate
-from sdkloom.drift.shapes import DEEPEST, Shapes
-from sdkloom.drift.structures import compare_insides
+from sdkloom.drift.types import models, wording
+from sdkloom.drift.types.enums import compare_listed
+from sdkloom.drift.types.matching import Matching, match_members
+from sdkloom.drift.types.members import Choice, Member
+from sdkloom.drift.types.scalars import compare_constraints, fits, relate
+from sdkloom.drift.types.shapes import DEEPEST, Shapes
+from sdkloom.drift.types.structures import compare_insides
 from sdkloom.drift.values import listing, show
 
 
@@ -122,8 +122,8 @@ class Schemas:
             notes = notes.within(at=new.node.meta.pointer or new.pointer or named)
         else:
             notes = notes.within(at=new.pointer)
-        remarks.compare_metas(old.metas, new.metas, notes)
-        remarks.compare_defaults(old.metas, new.metas, notes)
+        wording.compare_metas(old.metas, new.metas, notes)
+        wording.compare_defaults(old.metas, new.metas, notes)
         compare_constraints(old, new, notes)
         self._keywords(old, new, notes)
         self._tags(old, new, notes)
@@ -209,7 +209,7 @@ def _compare_key(old: Choice, new: Choice, notes: Notes) -> None:
     """The merge rewrites a variant's key, and keeps only its own model as default."""
     was, now = ([m for each in side.members for m in each.metas] for side in (old, new))
     if all(any(m.default is not ir.UNSET for m in side) for side in (was, now)):
-        remarks.compare_defaults(was, now, notes)
+        wording.compare_defaults(was, now, notes)
 
 
 def _compare_null(old: Choice, new: Choice, notes: Notes) -> None:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from sdkloom import ir
+from sdkloom.drift.calls.operations import RECEIVED, SENT, match_parameters
 from sdkloom.drift.change import Change, Side
-from sdkloom.drift.matching import Matching
-from sdkloom.drift.notes import Notes, Step
-from sdkloom.drift.operations import RECEIVED, SENT, match_parameters
+from sdkloom.drift.findings import Notes, Step
 from sdkloom.drift.rules import SDK
+from sdkloom.drift.types.matching import Matching
 from sdkloom.drift.values import listing
 from sdkloom.drift.walk import Root
 

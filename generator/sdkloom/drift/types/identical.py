@@ -1,7 +1,7 @@
 """The fast path: types that are written alike on both sides need no comparison."""
 
 from sdkloom import ir
-from sdkloom.drift.shapes import is_contract
+from sdkloom.drift.types.shapes import is_contract
 
 
 class Identical:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sdkloom import ir
-from sdkloom.drift.matching import match_members
-from sdkloom.drift.members import Choice, Member
-from sdkloom.drift.notes import Notes
-from sdkloom.drift.shapes import Shapes
+from sdkloom.drift.findings import Notes
+from sdkloom.drift.types.matching import match_members
+from sdkloom.drift.types.members import Choice, Member
+from sdkloom.drift.types.shapes import Shapes
 from sdkloom.sources.merge.variants import MODEL_FIELD as MODEL_KEY
 
 MODEL_FIELD = "model"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sdkloom.drift.notes import Notes
+from sdkloom.drift.findings import Notes
 
 
 class Slot(NamedTuple):

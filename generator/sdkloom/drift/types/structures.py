@@ -1,10 +1,10 @@
 """The insides of two objects or two arrays."""
 
 from sdkloom import ir
-from sdkloom.drift import presence
-from sdkloom.drift.models import MODEL_FIELD
-from sdkloom.drift.notes import Notes, Pair, Role
-from sdkloom.drift.shapes import Shapes
+from sdkloom.drift.findings import Notes, Pair, Role
+from sdkloom.drift.types import presence
+from sdkloom.drift.types.models import MODEL_FIELD
+from sdkloom.drift.types.shapes import Shapes
 
 
 def compare_insides(pair: Pair, old: Shapes, new: Shapes, notes: Notes) -> None:

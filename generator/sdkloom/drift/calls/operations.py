@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 
 from sdkloom import ir
-from sdkloom.drift import access, messages, models, remarks
-from sdkloom.drift.matching import Matching
-from sdkloom.drift.messages import Sides
-from sdkloom.drift.notes import Channel, Notes, Step
-from sdkloom.drift.shapes import Shapes
+from sdkloom.drift.calls import access, messages
+from sdkloom.drift.calls.messages import Sides
+from sdkloom.drift.findings import Channel, Notes, Step
+from sdkloom.drift.types import models, wording
+from sdkloom.drift.types.matching import Matching
+from sdkloom.drift.types.shapes import Shapes
 from sdkloom.drift.values import listing
 from sdkloom.drift.walk import Root
 
@@ -66,7 +67,7 @@ def roots(matching: Matching[ir.Operation], sides: Sides) -> Iterator[Root]:
         if was.path == now.path or _url(was) != _url(now):
             access.compare_servers(was, now, notes)
         else:
-            remarks.compare_label("Path", was.path, now.path, notes)
+            wording.compare_label("Path", was.path, now.path, notes)
         access.compare_security(was, now, (old, new), notes)
         _compare_streams(was, now, sides, notes.within(".stream", notes.at, RECEIVED))
         yield Root(now.key, notes.step)
@@ -78,9 +79,9 @@ def roots(matching: Matching[ir.Operation], sides: Sides) -> Iterator[Root]:
         yield Root(now.key, notes.step)
     yield from _came_and_went(hooks, "webhook", sides)
     notes = Notes(Step(), SENT, "/info", ".info")
-    remarks.compare_text("Title", old.title, new.title, notes)
-    remarks.compare_text("Description", old.description, new.description, notes)
-    remarks.compare_label("Version", old.version, new.version, notes)
+    wording.compare_text("Title", old.title, new.title, notes)
+    wording.compare_text("Description", old.description, new.description, notes)
+    wording.compare_label("Version", old.version, new.version, notes)
     yield Root(None, notes.step)
 
 
@@ -117,11 +118,11 @@ def _compare(
     reply: tuple[str, Channel],
 ) -> None:
     """`request` and `reply` each give a label and the way that it travels."""
-    remarks.compare_text("Summary", old.summary, new.summary, notes)
-    remarks.compare_text("Description", old.description, new.description, notes)
-    remarks.compare_label("operationId", old.id, new.id, notes)
-    remarks.compare_label("Tags", listing(old.tags), listing(new.tags), notes)
-    remarks.compare_deprecation(old.deprecated, new.deprecated, notes)
+    wording.compare_text("Summary", old.summary, new.summary, notes)
+    wording.compare_text("Description", old.description, new.description, notes)
+    wording.compare_label("operationId", old.id, new.id, notes)
+    wording.compare_label("Tags", listing(old.tags), listing(new.tags), notes)
+    wording.compare_deprecation(old.deprecated, new.deprecated, notes)
     _compare_unread(old, new, notes)
     messages.compare_parameters(match_parameters(old, new), sides, notes)
     at = new.body.pointer if new.body else notes.at

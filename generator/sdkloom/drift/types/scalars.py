@@ -6,9 +6,9 @@ from fractions import Fraction
 from typing import Any
 
 from sdkloom import ir
-from sdkloom.drift.members import Member
-from sdkloom.drift.notes import Notes
+from sdkloom.drift.findings import Notes
 from sdkloom.drift.rules import Relation
+from sdkloom.drift.types.members import Member
 from sdkloom.drift.values import canonical, show
 
 Limits = Mapping[str, Any]

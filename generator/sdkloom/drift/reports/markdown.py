@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from sdkloom.drift.change import Change, rank, worst_first
-from sdkloom.drift.section import Section, details
+from sdkloom.drift.reports.section import Section, details
 from sdkloom.quoting import code, prose, shorten
 
 # GitHub takes 65,536 characters in a pull request's body; a workflow may add its own.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from sdkloom import ir
-from sdkloom.drift import remarks
-from sdkloom.drift.notes import Notes
+from sdkloom.drift.findings import Notes
+from sdkloom.drift.types import wording
 from sdkloom.drift.values import listing
 
 ORIGIN = re.compile(r"[^/]*//[^/]*")
@@ -48,7 +48,7 @@ def compare_servers(old: ir.Operation, new: ir.Operation, notes: Notes) -> None:
             there.tell("server-changed", message, new=url, origin=url)
         elif known:
             texts = (known.description, server.description)
-            remarks.compare_text("Description", *texts, there)
+            wording.compare_text("Description", *texts, there)
         elif not was or url != now:
             there.tell("server-added", "New server", new=url, origin=url)
 
@@ -82,7 +82,7 @@ def _compare_schemes(
         there.tell("token-url-changed", message, listing(was), listing(now) or None)
     elif now - was:
         there.tell("security-relaxed", "New token URL", new=listing(now - was))
-    remarks.compare_text("Description", _wording(olds), _wording(news), there)
+    wording.compare_text("Description", _wording(olds), _wording(news), there)
 
 
 def _wording(schemes: list[ir.Scheme]) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Sequence
 
 from sdkloom import ir
-from sdkloom.drift import presence, remarks
-from sdkloom.drift.matching import Matching
-from sdkloom.drift.models import MODEL_FIELD
-from sdkloom.drift.notes import Channel, Notes
-from sdkloom.drift.scalars import relate
-from sdkloom.drift.shapes import Shapes
+from sdkloom.drift.findings import Channel, Notes
+from sdkloom.drift.types import presence, wording
+from sdkloom.drift.types.matching import Matching
+from sdkloom.drift.types.models import MODEL_FIELD
+from sdkloom.drift.types.scalars import relate
+from sdkloom.drift.types.shapes import Shapes
 
 Sides = tuple[Shapes, Shapes]
 
@@ -49,9 +49,9 @@ def _compare_parameter(
 ) -> None:
     if old.required != new.required:
         presence.tell_required(_slot(new, sides[1]), notes)
-    remarks.compare_text("Description", old.description, new.description, notes)
-    remarks.compare_examples(old.examples, new.examples, notes)
-    remarks.compare_deprecation(old.deprecated, new.deprecated, notes)
+    wording.compare_text("Description", old.description, new.description, notes)
+    wording.compare_examples(old.examples, new.examples, notes)
+    wording.compare_deprecation(old.deprecated, new.deprecated, notes)
     was, now = _families(old, sides[0]), _families(new, sides[1])
     # Style and explode leave a lone value in a query as it is.
     compound = bool(was & now & {"array", "object"})
@@ -92,7 +92,7 @@ def compare_bodies(
     if old and new:
         if old.required != new.required:
             presence.tell_required(slot(new), notes)
-        remarks.compare_text("Description", old.description, new.description, notes)
+        wording.compare_text("Description", old.description, new.description, notes)
         _compare_contents(old.contents, new.contents, sides, notes)
     elif new:
         presence.tell_added(slot(new), notes)
@@ -123,7 +123,7 @@ def compare_responses(
     for was, now in sorted(pairs, key=lambda pair: pair[1].status):
         there = notes.within(f".{now.status}", now.pointer)
         if was.status == now.status:
-            remarks.compare_text("Description", was.description, now.description, there)
+            wording.compare_text("Description", was.description, now.description, there)
         headers = Matching(was.headers, now.headers).by(parameter_key)
         compare_parameters(headers, sides, there)
         _compare_contents(was.contents, now.contents, sides, there)
@@ -181,7 +181,7 @@ def _compare_content(
         verb = relate(_includes(new, old), _includes(old, new)).value
         shown = (old.media_type, new.media_type)
         notes.tell(f"media-type-{verb}", f"Media type {verb}", *shown)
-    remarks.compare_examples(old.examples, new.examples, notes)
+    wording.compare_examples(old.examples, new.examples, notes)
     kept = _field_names(old, sides[0]) & _field_names(new, sides[1])
     for name in sorted(kept & {*old.encodings, *new.encodings}):
         was, now = (_encoding(each.encodings.get(name)) for each in (old, new))

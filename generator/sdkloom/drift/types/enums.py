@@ -4,8 +4,8 @@ from collections.abc import Set
 from typing import Any
 
 from sdkloom import ir
-from sdkloom.drift import models
-from sdkloom.drift.notes import Notes, Role
+from sdkloom.drift.findings import Notes, Role
+from sdkloom.drift.types import models
 from sdkloom.drift.values import canonical, listing, show
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sdkloom import ir
-from sdkloom.drift.notes import Notes
+from sdkloom.drift.findings import Notes
 from sdkloom.drift.values import canonical, excerpts, show
 
 Metas = Sequence[ir.Meta]

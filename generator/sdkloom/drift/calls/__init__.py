@@ -1,0 +1,1 @@
+"""Two versions of each operation: its messages, its access and its Python names."""
