@@ -12,10 +12,6 @@ from tests.support.shared import SHARED, corpus, needs_shared
 pytestmark = needs_shared
 
 QUICK_BYTES = 60_000
-# Pairs that are judged otherwise on purpose, each with its reason.
-DISAGREEMENTS = {
-    "request-property-became-required-3": "`required` has no effect on an array",
-}
 
 
 def test_verdicts_agree_with_the_published_pairs():
@@ -31,8 +27,8 @@ def test_verdicts_agree_with_the_published_pairs():
         breaking = drift.fails(on_the_wire(between(old, new)), "risky")
         if breaking != (row["breaking"] == "yes"):
             disagreeing.add(row["name"])
-    assert disagreeing == set(DISAGREEMENTS)
-    assert len(disagreeing) <= 0.05 * len(rows)
+    assert disagreeing == set()
+    assert rows
 
 
 @pytest.mark.parametrize(

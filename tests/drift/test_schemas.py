@@ -137,7 +137,7 @@ def test_requests_may_widen_and_replies_may_narrow(narrow, wide, widened, narrow
             {**STRING, "pattern": "b"},
             "constraint-unknown",
             "risky",
-            "risky",
+            "compatible",
         ),
         (
             {**NUMBER, "multipleOf": 2},
@@ -161,7 +161,7 @@ def test_requests_may_widen_and_replies_may_narrow(narrow, wide, widened, narrow
             "compatible",
         ),
         (
-            STRING,
+            {**STRING, "not": {"const": "b"}},
             {**STRING, "not": {"const": "a"}},
             "keyword-changed",
             "risky",

@@ -45,6 +45,7 @@ DIRECTED: dict[str, Relation] = {
     "media-type-removed": Relation.INCOMPARABLE,
     "media-type-narrowed": Relation.NARROWER,
     "media-type-widened": Relation.WIDER,
+    "media-type-changed": Relation.UNKNOWN,
     "encoding-changed": Relation.INCOMPARABLE,
     "success-status-added": Relation.SAME,
     "success-status-removed": Relation.INCOMPARABLE,
@@ -80,6 +81,7 @@ TOLERATED_IN_REPLIES: dict[str, Severity] = {
     "constraint-widened": "risky",
     "constraint-changed": "risky",
     "known-value-removed": "compatible",
+    "constraint-unknown": "compatible",
     "default-changed": "compatible",
 }
 
@@ -88,6 +90,7 @@ WIRE: dict[str, Severity] = {
     "operation-removed": "breaking",
     "webhook-added": "compatible",
     "webhook-removed": "breaking",
+    "webhook-delivery-changed": "risky",
     "model-added": "compatible",
     "model-removed": "breaking",
     "stream-added": "compatible",
@@ -100,6 +103,7 @@ WIRE: dict[str, Severity] = {
     "security-stated": "risky",
     "security-relaxed": "compatible",
     "token-url-changed": "breaking",
+    "login-url-changed": "compatible",
     "unread-rows-changed": "risky",
     "deprecated": "compatible",
     "undeprecated": "compatible",

@@ -69,7 +69,8 @@ class Operation:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Api:
-    """`webhooks` holds webhooks and callbacks, each with its name as its path.
+    """`webhooks` holds webhooks and callbacks, each with its name as its path and,
+    for a callback, the expression that gives its address as its server.
 
     Every `Ref` is a key of `types`, and a chain of `Ref`s always ends.
     """

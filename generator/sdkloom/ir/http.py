@@ -27,6 +27,7 @@ class Parameter:
     deprecated: bool = False
     examples: tuple[Any, ...] = ()
     pointer: str = ""
+    allow_empty: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,6 +37,8 @@ class Encoding:
     style: str | None = None
     explode: bool | None = None
     media_type: str | None = None
+    allow_reserved: bool = False
+    required_headers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -48,6 +51,8 @@ class Content:
     encodings: Mapping[str, Encoding] = field(default_factory=dict)
     examples: tuple[Any, ...] = ()
     pointer: str = ""
+    # How parts are written by position, as the document has it.
+    unmodelled: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,6 +86,8 @@ class Server:
     description: str = ""
     backup: bool = False
     pointer: str = ""
+    # The values that a variable is limited to.
+    choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -99,6 +106,8 @@ class Scheme:
     token_url: str | None = None
     description: str = ""
     pointer: str = ""
+    # Where people get a token by other means, which a client never calls.
+    login_urls: tuple[str, ...] = ()
 
 
 # Schemes that are needed together, each with its scopes. Empty means anonymous.

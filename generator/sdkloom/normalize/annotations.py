@@ -1,6 +1,7 @@
 """What a schema says beside its shape."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -82,10 +83,12 @@ def _number(value: Any) -> int | float | None:
 
 def overlaid(under: Meta, over: Meta) -> Meta:
     """Both at once: the words of `over` win, and the tighter of two limits."""
-    constraints = {**under.constraints, **over.constraints}
-    for key, value in under.constraints.items():
-        if key in _LOWER or key in _UPPER:
-            constraints[key] = (max if key in _LOWER else min)(value, constraints[key])
+    rivals: list[Any] = []
+    constraints = _both(under.constraints, over.constraints, rivals)
+    unmodelled = _both(under.unmodelled, over.unmodelled, rivals)
+    if rivals:
+        rivals += unmodelled.get("allOf", ())
+        unmodelled["allOf"] = list({_spelled(each): each for each in rivals}.values())
     return Meta(
         over.pointer or under.pointer,
         over.title or under.title,
@@ -96,8 +99,40 @@ def overlaid(under: Meta, over: Meta) -> Meta:
         under.default if over.default is UNSET else over.default,
         over.examples or under.examples,
         constraints,
-        {**under.unmodelled, **over.unmodelled},
+        unmodelled,
     )
+
+
+def _both(
+    under: Mapping[str, Any], over: Mapping[str, Any], rivals: list[Any]
+) -> dict[str, Any]:
+    """Of two rules under one keyword, whatever their order, one goes to `rivals`."""
+    found = {**under, **over}
+    for key, value in under.items():
+        if found[key] == value or not is_rule(key):
+            continue
+        if key in _LOWER or key in _UPPER:
+            found[key] = (max if key in _LOWER else min)(value, found[key])
+        elif key == "allOf":
+            rivals += value
+        else:
+            found[key], other = sorted((value, found[key]), key=_spelled)
+            rivals.append({key: other})
+    return found
+
+
+def _spelled(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, default=str)
+
+
+def is_rule(keyword: str) -> bool:
+    """Whether a keyword limits values, and so holds for whatever extends its schema."""
+    return keyword != "xml" and not keyword.startswith("x-")
+
+
+def rules_of(meta: Meta) -> Meta:
+    kept = {key: value for key, value in meta.unmodelled.items() if is_rule(key)}
+    return Meta(constraints=meta.constraints, unmodelled=kept)
 
 
 def annotated(node: Type, meta: Meta) -> Type:

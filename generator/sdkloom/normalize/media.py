@@ -17,6 +17,7 @@ from sdkloom.normalize.schemas import SchemaReader
 
 _LINES = ("jsonl", "ndjson", "jsonlines", "json-lines", "json-seq", "stream+json")
 _TEXT = ("xml", "yaml", "yml", "javascript", "graphql", "sql", "sdp", "toml", "csv")
+_BY_POSITION = ("prefixEncoding", "itemEncoding")
 _PREFERENCE = ("json", "files", "form", "multipart", "text", "binary", "sse", "jsonl")
 
 
@@ -62,7 +63,10 @@ def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
     elif key == "schema" and kind in ("sse", "jsonl") and isinstance(shape, Array):
         node = shape.items
     encodings = {name: _encoding(each) for name, each in media.entries("encoding")}
-    return Content(media_type, kind, node, encodings, media.examples(), media.pointer)
+    by_position = {key: media.data[key] for key in _BY_POSITION if key in media.data}
+    return Content(
+        media_type, kind, node, encodings, media.examples(), media.pointer, by_position
+    )
 
 
 def _meant_by_wildcard(media_type: str, shape: Type) -> tuple[str, MediaKind]:
@@ -74,10 +78,13 @@ def _meant_by_wildcard(media_type: str, shape: Type) -> tuple[str, MediaKind]:
 
 
 def _encoding(part: Part) -> Encoding:
+    headers = ((name, each.followed()) for name, each in part.entries("headers"))
     return Encoding(
         part.text("style") or None,
         part.flag("explode"),
         part.text("contentType") or None,
+        bool(part.flag("allowReserved")),
+        tuple(name for name, each in headers if each and each.flag("required")),
     )
 
 

@@ -24,7 +24,7 @@ from sdkloom.ir import (
     Union,
     is_null,
 )
-from sdkloom.normalize.annotations import annotated, overlaid
+from sdkloom.normalize.annotations import annotated, is_rule, overlaid, rules_of
 from sdkloom.normalize.intersection import covers, intersect
 from sdkloom.normalize.names import Names
 from sdkloom.normalize.reading import Source
@@ -121,7 +121,9 @@ class Merger:
         """A merge that comes up again inside itself gets a name to refer to."""
         leaves, meta, _ = self._leaves(node)
         if same := self._same_as_part(node, leaves):
-            return annotated(same, replace(node.meta, title=""))
+            return annotated(
+                same, overlaid(rules_of(meta), replace(node.meta, title=""))
+            )
         key = frozenset(leaves)
         if key in self._open:
             name = self._open[key] or self._names.for_place(meta.pointer)
@@ -330,7 +332,9 @@ def _width(choice: Union) -> int:
 def _says_little(wide: Type, narrow: Type) -> bool:
     meta = wide.meta
     flagged = meta.read_only or meta.write_only or meta.deprecated or meta.constraints
-    if flagged or meta.description and not narrow.meta.description:
+    if flagged or any(map(is_rule, meta.unmodelled)):
+        return False
+    if meta.description and not narrow.meta.description:
         return False
     return meta.default in (NO_META.default, narrow.meta.default)
 
@@ -339,5 +343,5 @@ def _inheritable(parent: Type) -> Meta:
     """A parent object's name, examples and extensions are not its child's."""
     meta = parent.meta
     if isinstance(parent, Object | AllOf | Union | Ref):
-        return Meta(constraints=meta.constraints, read_only=meta.read_only)
+        return replace(rules_of(meta), read_only=meta.read_only)
     return replace(meta, pointer="", title="")

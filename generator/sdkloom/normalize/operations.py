@@ -47,7 +47,7 @@ class OperationReader:
         self._schemas = schemas
         self._parameters = ParameterReader(schemas)
         self._responses: dict[tuple[str, str], Response] = {}
-        self._callbacks: list[tuple[str, Part]] = []
+        self._callbacks: list[tuple[str, Part, tuple[Server, ...]]] = []
         self._ids: set[str] = set()
 
     def operations(self) -> tuple[Operation, ...]:
@@ -79,7 +79,7 @@ class OperationReader:
         declared = [*self._root.entries("webhooks"), *self._root.entries("x-webhooks")]
         found: dict[str, Operation] = {}
         seen = set()
-        for name, entry in (*declared, *self._callbacks):
+        for name, entry, servers in (*((*e, ()) for e in declared), *self._callbacks):
             for method, item, part in _methods(entry):
                 if (name, part.pointer) in seen:
                     continue
@@ -91,6 +91,8 @@ class OperationReader:
                 found[f"{method} {path}"] = replace(
                     self._operation(method, path, item, part),
                     parameters=tuple(self._parameters.of_callback(item, part)),
+                    servers=servers,
+                    security=self.security.of_callback(part),
                 )
         return tuple(found.values())
 
@@ -98,7 +100,9 @@ class OperationReader:
         for name, entry in operation.entries("callbacks"):
             if callback := entry.followed():
                 urls = (url for url in callback.data if not url.startswith("x-"))
-                self._callbacks += ((name, callback.part(url)) for url in urls)
+                self._callbacks += (
+                    (name, callback.part(u), (Server(u),)) for u in urls
+                )
 
     def _operation(self, method: str, path: str, item: Part, part: Part) -> Operation:
         extensions = part.extensions()
@@ -229,8 +233,8 @@ def _servers(owner: Part) -> tuple[Server, ...]:
             name: each.text("default") or "".join(each.texts("enum")[:1])
             for name, each in part.entries("variables")
         }
+        choices = {name: each.texts("enum") for name, each in part.entries("variables")}
         if url := part.text("url").strip():
-            found.append(
-                Server(url, variables, part.text("description"), False, part.pointer)
-            )
+            said = part.text("description")
+            found.append(Server(url, variables, said, False, part.pointer, choices))
     return tuple(found)

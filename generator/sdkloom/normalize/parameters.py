@@ -19,7 +19,15 @@ _STYLES = {
     "cookie": ("form", "cookie"),
 }
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
-_NOT_OF_SCHEMA = ("name", "in", "required", "style", "explode", "allowReserved")
+_NOT_OF_SCHEMA = (
+    "name",
+    "in",
+    "required",
+    "style",
+    "explode",
+    "allowReserved",
+    "allowEmptyValue",
+)
 _REMEDY = "Correct the parameter in the document or with an overlay."
 
 
@@ -115,6 +123,7 @@ class ParameterReader:
             deprecated=bool(part.flag("deprecated")),
             examples=part.examples() or media.examples(),
             pointer=part.pointer,
+            allow_empty=bool(part.flag("allowEmptyValue")),
         )
 
 

@@ -22,6 +22,11 @@ class Security:
         self.schemes = {name: _scheme(e.followed() or e) for name, e in declared}
         self._default = self._requirements(root)
 
+    def of_callback(self, operation: Part) -> Requirements:
+        """What the provider sends; a scheme that is not defined adds no credential."""
+        options = operation.parts("security")
+        return tuple({name: e.texts(name) for name in e.data} for e in options) or None
+
     def of_operation(
         self, operation: Part, parameters: list[Parameter]
     ) -> tuple[Requirements, tuple[Parameter, ...]]:
@@ -125,13 +130,32 @@ def _scheme(part: Part) -> Scheme:
     if kind in ("oauth2", "openidconnect"):
         url = part.part("flows").part("clientCredentials").text("tokenUrl") or None
         return Scheme(
-            "oauth2", "header", "Authorization", "Bearer ", url, description, pointer
+            "oauth2",
+            "header",
+            "Authorization",
+            "Bearer ",
+            url,
+            description,
+            pointer,
+            _login_urls(part),
         )
     if kind not in ("http", "bearer"):
         message = "this scheme cannot be read; it is taken to be a bearer token"
         part.warn("unknown-scheme", message, _REMEDY)
     prefix = "Bearer " if word.lower() in ("", "bearer") else word + " "
     return Scheme("token", prefix=prefix, description=description, pointer=pointer)
+
+
+def _login_urls(part: Part) -> tuple[str, ...]:
+    flows = (
+        each for name, each in part.entries("flows") if name != "clientCredentials"
+    )
+    return tuple(
+        owner.text(key)
+        for owner in (part, *flows)
+        for key in owner.data
+        if key.endswith("Url") and not key.startswith("x-")
+    )
 
 
 def _key_prefix(part: Part) -> str:

@@ -1,6 +1,7 @@
 """A schema's own shape: its type, values, properties and items."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, cast
 
 from sdkloom import pointers
@@ -41,6 +42,11 @@ _IMPLIED_BY = {
     "object": ("properties", "additionalProperties", "patternProperties"),
     "array": ("items", "prefixItems"),
 }
+_EXTENSIBLE = "x-extensible-enum"
+_ONLY_OF = {
+    **dict.fromkeys(("properties", "required", "additionalProperties"), "object"),
+    **dict.fromkeys(("items", "prefixItems"), "array"),
+}
 
 
 # The type of a name that is required here, and may be defined by another schema.
@@ -54,10 +60,12 @@ class Shapes:
 
     def of(self, schema: Part, meta: Meta) -> Type:
         kinds = _kinds(schema)
-        if "enum" in schema.data or "const" in schema.data:
-            listed = self._listed(schema, kinds, meta)
-            if listed:
+        if not schema.data.keys().isdisjoint(_ONLY_OF):
+            meta = _keeping(meta, _beside_the_shape(schema, kinds))
+        if values := _listed_values(schema):
+            if listed := self._listed(schema, values, kinds, meta):
                 return listed
+            meta = _keeping(meta, {"enum": values})
         if len(kinds) == 1:
             return self._of_kind(kinds[0], schema, meta)
         if not kinds:
@@ -78,19 +86,19 @@ class Shapes:
             return Scalar("binary", meta=meta)
         return Scalar(cast(ScalarKind, kind), format, meta)
 
-    def _listed(self, schema: Part, kinds: list[str], meta: Meta) -> Type | None:
+    def _listed(
+        self, schema: Part, listed: list[Any], kinds: list[str], meta: Meta
+    ) -> Type | None:
         data = schema.data
-        listed = [data["const"]] if "const" in data else schema.values("enum")
         if kinds == ["array"] and "const" not in data:
             return None
-        if not listed or any(isinstance(each, dict | list) for each in listed):
+        if any(isinstance(each, dict | list) for each in listed):
             return None
         typed = (_as_declared(each, kinds) for each in listed if each is not None)
         values = tuple({(type(each), each): each for each in typed}.values())
         if not values:
             return Scalar("null", meta=meta)
-        open_ = "x-ms-enum" in data and schema.part("x-ms-enum").flag("modelAsString")
-        node = Enum(values, bool(open_), meta)
+        node = Enum(values, _is_open(schema), meta)
         return self._unions.or_null(node) if None in listed or "null" in kinds else node
 
     def _array(self, schema: Part, meta: Meta) -> Array:
@@ -145,6 +153,42 @@ class Shapes:
         for pattern, data in patterns.data.items():
             rests.append(self._read(data, pointers.join(patterns.pointer, pattern)))
         return self._unions.of(rests, Meta()) if rests else None
+
+
+def _keeping(meta: Meta, keywords: dict[str, Any]) -> Meta:
+    return (
+        replace(meta, unmodelled={**meta.unmodelled, **keywords}) if keywords else meta
+    )
+
+
+def _beside_the_shape(schema: Part, kinds: list[str]) -> dict[str, Any]:
+    """Keywords of another type, and a rest that is merged with the patterns'."""
+    data = schema.data
+    kept = {
+        key: data[key]
+        for key, kind in _ONLY_OF.items()
+        if kind not in kinds and isinstance(data.get(key), dict | list) and data[key]
+    }
+    if "patternProperties" in data and data.get("additionalProperties") is False:
+        kept["additionalProperties"] = False
+    return kept
+
+
+def _listed_values(schema: Part) -> list[Any]:
+    data = schema.data
+    if "const" in data:
+        return [data["const"]]
+    if "enum" in data:
+        return schema.values("enum")
+    extensible = _EXTENSIBLE in data and data.get("type") == "string"
+    known = schema.values(_EXTENSIBLE) if extensible else []
+    return [each for each in known if isinstance(each, str)]
+
+
+def _is_open(schema: Part) -> bool:
+    if "x-ms-enum" in schema.data:
+        return bool(schema.part("x-ms-enum").flag("modelAsString"))
+    return schema.data.keys().isdisjoint(("enum", "const"))
 
 
 def _kinds(schema: Part) -> list[str]:

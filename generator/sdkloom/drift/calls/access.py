@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sdkloom import ir
 from sdkloom.drift.findings import Notes
@@ -49,8 +50,38 @@ def compare_servers(old: ir.Operation, new: ir.Operation, notes: Notes) -> None:
         elif known:
             texts = (known.description, server.description)
             wording.compare_text("Description", *texts, there)
+            _compare_choices(known, server, there)
         elif not was or url != now:
             there.tell("server-added", "New server", new=url, origin=url)
+
+
+def _compare_choices(old: ir.Server, new: ir.Server, notes: Notes) -> None:
+    was, now = _addresses(old), _addresses(new)
+    if gone := listing(was - now):
+        notes.tell("server-removed", "Server no longer listed", gone, origin=gone)
+    if come := listing(now - was):
+        notes.tell("server-added", "New server", new=come, origin=come)
+
+
+def _addresses(server: ir.Server) -> set[str]:
+    """The address with each listed value of a variable, and the others' defaults."""
+    return {address(server)} | {
+        address(replace(server, variables={**server.variables, name: value}))
+        for name, values in server.choices.items()
+        for value in values
+    }
+
+
+def compare_delivery(
+    old: ir.Operation, new: ir.Operation, apis: tuple[ir.Api, ir.Api], notes: Notes
+) -> None:
+    """Where the provider sends a webhook, and the credentials that it sends along."""
+    addresses = [listing(s.url for s in each.servers) for each in (old, new)]
+    credentials = [_show(_ways(old, apis[0])), _show(_ways(new, apis[1]))]
+    for what, (was, now) in (("address", addresses), ("credentials", credentials)):
+        if was != now:
+            message = f"The webhook's {what} changed"
+            notes.tell("webhook-delivery-changed", message, was or None, now or None)
 
 
 def compare_security(
@@ -82,6 +113,10 @@ def _compare_schemes(
         there.tell("token-url-changed", message, listing(was), listing(now) or None)
     elif now - was:
         there.tell("security-relaxed", "New token URL", new=listing(now - was))
+    was, now = ({url for s in side for url in s.login_urls} for side in (olds, news))
+    if was != now:
+        shown = (listing(was - now) or None, listing(now - was) or None)
+        there.tell("login-url-changed", "People get their tokens elsewhere", *shown)
     wording.compare_text("Description", _wording(olds), _wording(news), there)
 
 

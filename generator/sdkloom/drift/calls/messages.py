@@ -5,12 +5,11 @@ from collections.abc import Hashable, Sequence
 from sdkloom import ir
 from sdkloom.drift.findings import Channel, Notes
 from sdkloom.drift.types import presence, wording
+from sdkloom.drift.types.keywords import compare_unmodelled
 from sdkloom.drift.types.matching import Matching
 from sdkloom.drift.types.models import MODEL_FIELD
 from sdkloom.drift.types.scalars import relate
-from sdkloom.drift.types.shapes import Shapes
-
-Sides = tuple[Shapes, Shapes]
+from sdkloom.drift.types.shapes import Shapes, Sides
 
 
 def parameter_key(parameter: ir.Parameter) -> Hashable:
@@ -52,6 +51,10 @@ def _compare_parameter(
     wording.compare_text("Description", old.description, new.description, notes)
     wording.compare_examples(old.examples, new.examples, notes)
     wording.compare_deprecation(old.deprecated, new.deprecated, notes)
+    if old.allow_empty != new.allow_empty:
+        verb = relate(new.allow_empty, old.allow_empty).value
+        message = f"May {'now' if new.allow_empty else 'no longer'} be empty"
+        notes.tell(f"constraint-{verb}", message)
     was, now = _families(old, sides[0]), _families(new, sides[1])
     # Style and explode leave a lone value in a query as it is.
     compound = bool(was & now & {"array", "object"})
@@ -143,6 +146,12 @@ def _essence(content: ir.Content) -> str:
     return content.media_type.partition(";")[0].strip().lower()
 
 
+def _options(content: ir.Content) -> set[str]:
+    """A media type's parameters, such as `version=2`; UTF-8 goes without saying."""
+    options = content.media_type.lower().replace('"', "").split(";")[1:]
+    return {each.strip() for each in options} - {"", "charset=utf-8"}
+
+
 def _includes(outer: ir.Content, inner: ir.Content) -> bool:
     """`*/*` and `image/*` include `image/png`, and JSON includes `+json`."""
     top, _, sub = _essence(inner).partition("/")
@@ -177,8 +186,13 @@ def _compare_contents(
 def _compare_content(
     old: ir.Content, new: ir.Content, sides: Sides, notes: Notes
 ) -> None:
-    if _essence(old) != _essence(new):
-        verb = relate(_includes(new, old), _includes(old, new)).value
+    if (_essence(old), _options(old)) != (_essence(new), _options(new)):
+        alike = _essence(old) == _essence(new)
+        verb = (
+            "changed"
+            if alike
+            else relate(_includes(new, old), _includes(old, new)).value
+        )
         shown = (old.media_type, new.media_type)
         notes.tell(f"media-type-{verb}", f"Media type {verb}", *shown)
     wording.compare_examples(old.examples, new.examples, notes)
@@ -188,7 +202,16 @@ def _compare_content(
         if was != now:
             there = notes.within(f".{name}")
             there.tell("encoding-changed", "Written differently", was, now)
-    notes.follow(old.type, new.type)
+    compare_unmodelled(old.unmodelled, new.unmodelled, sides, notes)
+    if not (_is_any_file(old, sides[0]) and _is_any_file(new, sides[1])):
+        notes.follow(old.type, new.type)
+
+
+def _is_any_file(content: ir.Content, shapes: Shapes) -> bool:
+    """3.0 gives a file the schema `format: binary`, and 3.1 gives it none."""
+    members = shapes.choice(content.type).members
+    plain = (e.kind in ("any", "binary") and not e.constraints for e in members)
+    return content.kind == "binary" and all(plain)
 
 
 def _field_names(content: ir.Content, shapes: Shapes) -> set[str]:
@@ -203,4 +226,6 @@ def _encoding(encoding: ir.Encoding | None) -> str:
     style = stated.style or "form"
     exploded = style == "form" if stated.explode is None else stated.explode
     words = [style, "exploded" if exploded else None, stated.media_type]
+    words += ["reserved characters kept"] * stated.allow_reserved
+    words += sorted(f"header {name.title()}" for name in stated.required_headers)
     return ", ".join(filter(None, words))

@@ -8,11 +8,10 @@ from functools import partial
 
 from sdkloom import ir
 from sdkloom.drift.calls import access, messages
-from sdkloom.drift.calls.messages import Sides
 from sdkloom.drift.findings import Channel, Notes, Step
 from sdkloom.drift.types import models, wording
 from sdkloom.drift.types.matching import Matching
-from sdkloom.drift.types.shapes import Shapes
+from sdkloom.drift.types.shapes import Shapes, Sides
 from sdkloom.drift.values import listing
 from sdkloom.drift.walk import Root
 
@@ -76,6 +75,7 @@ def roots(matching: Matching[ir.Operation], sides: Sides) -> Iterator[Root]:
     for was, now in hooks.pairs:
         notes = Notes(Step(), RECEIVED, now.pointer)
         _compare(was, now, sides, notes, (".webhook", RECEIVED), (".answer", SENT))
+        access.compare_delivery(was, now, (old, new), notes)
         yield Root(now.key, notes.step)
     yield from _came_and_went(hooks, "webhook", sides)
     notes = Notes(Step(), SENT, "/info", ".info")

@@ -5,12 +5,13 @@ from sdkloom.drift.findings import Notes, Pair, Role, Step
 from sdkloom.drift.rules import Relation
 from sdkloom.drift.types import models, wording
 from sdkloom.drift.types.enums import compare_listed
+from sdkloom.drift.types.keywords import compare_keywords
 from sdkloom.drift.types.matching import Matching, match_members
-from sdkloom.drift.types.members import Choice, Member
+from sdkloom.drift.types.members import Choice, Member, is_exclusive
 from sdkloom.drift.types.scalars import compare_constraints, fits, relate
 from sdkloom.drift.types.shapes import DEEPEST, Shapes
 from sdkloom.drift.types.structures import compare_insides
-from sdkloom.drift.values import listing, show
+from sdkloom.drift.values import listing
 
 
 class Schemas:
@@ -54,6 +55,7 @@ class Schemas:
             named = several and now.family == "object"
             label = f"[{_title(self.new, now)}]" if named else ""
             self._members(was, now, role, notes.within(label, notes.at))
+        self._overlap(matching.pairs, notes)
         self._unmatched(matching, old, new, notes)
 
     def _unmatched(
@@ -125,7 +127,7 @@ class Schemas:
         wording.compare_metas(old.metas, new.metas, notes)
         wording.compare_defaults(old.metas, new.metas, notes)
         compare_constraints(old, new, notes)
-        self._keywords(old, new, notes)
+        compare_keywords(old, new, (self.old, self.new), notes)
         self._tags(old, new, notes)
         if isinstance(new.node, ir.Object | ir.Array):
             notes.follow(old.node, new.node, "inside", key_field)
@@ -137,16 +139,20 @@ class Schemas:
             if both_list or relation is Relation.SAME:
                 compare_listed(old.node, new.node, role, self._retired, notes)
 
-    def _keywords(self, old: Member, new: Member, notes: Notes) -> None:
-        before, after = self.old.keywords(old), self.new.keywords(new)
-        for keyword in sorted(before.keys() | after.keys()):
-            was, now = before.get(keyword), after.get(keyword)
-            if was and now and was[0] == now[0]:
-                continue
-            shown = [show(s[1].unmodelled[keyword]) if s else None for s in (was, now)]
-            message = f"Keyword {keyword} changed, with an effect that is not known"
-            there = notes.within(at=now[1].pointer if now else "")
-            there.tell("keyword-changed", message, *shown)
+    def _overlap(self, pairs: list[tuple[Member, Member]], notes: Notes) -> None:
+        """`oneOf` and `anyOf` differ only where a value can fit two members."""
+        was, now = (any(is_exclusive(p[side].entry) for p in pairs) for side in (0, 1))
+        if was == now:
+            return
+        marks = {
+            (each.family, each.tag or frozenset(self.new.literals(each).items()))
+            for _, each in pairs
+        }
+        if len(marks) < len(pairs):
+            verb = relate(was, now).value
+            message = f"A value that fits several variants is {'now' if was else 'no longer'} allowed"
+            shown = ("oneOf" if each else "anyOf" for each in (was, now))
+            notes.tell(f"constraint-{verb}", message, *shown)
 
     def _tags(self, old: Member, new: Member, notes: Notes) -> None:
         """A tag that the member's own field lists is told with that field."""

@@ -1,6 +1,7 @@
 """The fast path: types that are written alike on both sides need no comparison."""
 
 from sdkloom import ir
+from sdkloom.drift.types.members import is_exclusive
 from sdkloom.drift.types.shapes import is_contract
 
 
@@ -55,7 +56,8 @@ def _outline(node: ir.Type) -> object:
         return [(each.name, each.required) for each in node.fields], node.rest is None
     if isinstance(node, ir.Union):
         told = node.discriminator
-        return len(node.members), node.keyed_by, told and (told.field, told.mapping)
+        exclusive = [is_exclusive(each.meta.pointer) for each in node.members]
+        return exclusive, node.keyed_by, told and (told.field, told.mapping)
     if isinstance(node, ir.Enum):
         return ir.Enum, repr(node.values), node.open
     return len(node.prefix) if isinstance(node, ir.Array) else type(node)

@@ -52,10 +52,15 @@ class Member:
     def pointer(self) -> str:
         return next((each.pointer for each in reversed(self.metas) if each.pointer), "")
 
+    @cached_property
+    def rules(self) -> ir.Meta:
+        """The constraints and unmodelled keywords of all of `metas` at once."""
+        limiting = [e for e in reversed(self.metas) if e.constraints or e.unmodelled]
+        return reduce(overlaid, limiting) if limiting else ir.NO_META
+
     @property
     def constraints(self) -> Mapping[str, Any]:
-        limiting = [each for each in reversed(self.metas) if each.constraints]
-        return reduce(overlaid, limiting).constraints if limiting else {}
+        return self.rules.constraints
 
     def __str__(self) -> str:
         node = self.node
@@ -119,6 +124,11 @@ def _entries(union: ir.Union, outer: Member) -> Iterator[Member]:
             picked = told and index in values
             tag = (told.field, frozenset(values[index])) if told and picked else None
             yield Member(node, outer.metas, "", node.meta.pointer, tag or outer.tag)
+
+
+def is_exclusive(entry: str) -> bool:
+    """Whether the member at this pointer must be the only one that a value fits."""
+    return entry.rpartition("/")[0].endswith("/oneOf")
 
 
 def _kind_of(value: object) -> ir.ScalarKind:

@@ -65,6 +65,8 @@ def fits(inner: Member, outer: Member, as_text: bool = False) -> bool:
 def _format(member: Member) -> str:
     """`password` only tells a form to hide the value."""
     stated = member.node.format if isinstance(member.node, ir.Scalar) else ""
+    if member.rules.unmodelled.get("contentEncoding") == "base64":
+        stated = stated or "byte"
     return "" if stated == "password" else stated
 
 

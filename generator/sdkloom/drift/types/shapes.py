@@ -56,15 +56,6 @@ class Shapes:
         said = frozenset(fact for meta in member.metas for fact in _facts(meta, words))
         return hash((said, self._structure(member.node, depth, words)))
 
-    def keywords(self, member: Member) -> dict[str, tuple[str, ir.Meta]]:
-        """The meaning of each unmodelled keyword of the contract, and who has it."""
-        return {
-            keyword: (self._keyword(keyword, value), meta)
-            for meta in member.metas
-            for keyword, value in meta.unmodelled.items()
-            if is_contract(keyword)
-        }
-
     def _whole(self, node: ir.Type, depth: int, words: bool) -> Hashable:
         choice = self.choice(node)
         prints = [self.fingerprint(each, depth, words) for each in choice.members]
@@ -86,7 +77,8 @@ class Shapes:
             self._prints[key] = hash(frozenset(parts))
         return self._prints[key]
 
-    def _keyword(self, keyword: str, value: Any) -> str:
+    def meaning(self, keyword: str, value: Any) -> str:
+        """Equal for values of an unmodelled keyword that differ only in spelling."""
         if keyword == "$ref" and isinstance(value, str):
             target = self._by_pointer.get(pointers.of_ref(value))
             return str(hash(self._whole(target, DEEPEST, False))) if target else value
@@ -95,7 +87,7 @@ class Shapes:
             return unordered(map(meaning, value))
         if keyword in (*SCHEMA_MAPS, "dependentRequired") and isinstance(value, dict):
             return unordered(
-                f"{name!r}:({self._keyword('allOf', each)})"
+                f"{name!r}:({self.meaning('allOf', each)})"
                 for name, each in value.items()
             )
         return meaning(value)
@@ -105,12 +97,15 @@ class Shapes:
             return "[" + ",".join(map(self._schema, value)) + "]"
         if not isinstance(value, dict):
             return canonical(value)
-        said = [(k, self._keyword(k, v)) for k, v in value.items() if is_contract(k)]
+        said = [(k, self.meaning(k, v)) for k, v in value.items() if is_contract(k)]
         return "{" + unordered(f"{k!r}:({v})" for k, v in said) + "}"
 
     @cached_property
     def _by_pointer(self) -> dict[str, ir.Type]:
         return {node.meta.pointer: node for node in self.api.types.values()}
+
+
+Sides = tuple[Shapes, Shapes]
 
 
 def _parts(node: ir.Object | ir.Array) -> Iterator[tuple[Hashable, ir.Type]]:

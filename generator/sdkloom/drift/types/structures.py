@@ -1,10 +1,12 @@
 """The insides of two objects or two arrays."""
 
+from dataclasses import replace
+
 from sdkloom import ir
 from sdkloom.drift.findings import Notes, Pair, Role
 from sdkloom.drift.types import presence
 from sdkloom.drift.types.models import MODEL_FIELD
-from sdkloom.drift.types.shapes import Shapes
+from sdkloom.drift.types.shapes import Shapes, Sides
 
 
 def compare_insides(pair: Pair, old: Shapes, new: Shapes, notes: Notes) -> None:
@@ -12,7 +14,14 @@ def compare_insides(pair: Pair, old: Shapes, new: Shapes, notes: Notes) -> None:
         _compare_items(pair.old, pair.new, notes)
     elif isinstance(pair.old, ir.Object) and isinstance(pair.new, ir.Object):
         _compare_fields(pair.old, pair.new, pair.key_field, (old, new), notes)
-        _compare_rest(pair.old.rest or ir.ANY, pair.new.rest or ir.ANY, notes)
+        # A pattern that comes or goes is told as a keyword.
+        if _patterns(pair.old) == _patterns(pair.new):
+            _compare_rest(pair.old.rest or ir.ANY, pair.new.rest or ir.ANY, notes)
+
+
+def _patterns(node: ir.Object) -> set[str]:
+    patterns = node.meta.unmodelled.get("patternProperties")
+    return set(patterns) if isinstance(patterns, dict) else set()
 
 
 def _compare_items(old: ir.Array, new: ir.Array, notes: Notes) -> None:
@@ -28,7 +37,7 @@ def _compare_fields(
     old: ir.Object,
     new: ir.Object,
     key_field: str | None,
-    sides: tuple[Shapes, Shapes],
+    sides: Sides,
     notes: Notes,
 ) -> None:
     sent = notes.channel.direction == "request"
@@ -64,10 +73,11 @@ def _only_required(field: ir.Field) -> bool:
 
 
 def _travelling(node: ir.Object, sent: bool) -> dict[str, ir.Field]:
+    """An SDK does not ask for a required name that has no definition; a server may."""
+    undefined = node.meta.unmodelled.get("required", ())
     return {
-        each.name: each
-        for each in node.fields
-        if not (each.type.meta.read_only if sent else each.type.meta.write_only)
+        each.name: replace(each, required=True) if each.name in undefined else each
+        for each in node.travelling("request" if sent else "reply")
     }
 
 
