@@ -57,7 +57,7 @@ class Definitions:
         if isinstance(shape, Ref) and isinstance(shape.target, Object):
             shape = shape.target
         if shape not in self._names:
-            self._names[shape] = f"{shape.name}:{id(shape)}"
+            self._names[shape] = reference(shape)
             self._queue.append(shape)
         return cs.definition_reference_schema(self._names[shape])
 
@@ -85,7 +85,15 @@ class Definitions:
 def compile_validator(
     root: Shape, met: Collection[Shape], sparse: bool
 ) -> SchemaValidator:
-    return SchemaValidator(_Compiler(met, sparse).whole(root), _CONFIG)
+    # One error for all, since each would be given its own Python copy of the input.
+    schema = cs.custom_error_schema(
+        _Compiler(met, sparse).whole(root), "model_attributes_type"
+    )
+    return SchemaValidator(schema, _CONFIG)
+
+
+def reference(shape: Object | Ref) -> str:
+    return f"{shape.name}:{id(shape)}"
 
 
 def optional(schema: CoreSchema, required: bool) -> CoreSchema:

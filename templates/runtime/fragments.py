@@ -13,6 +13,14 @@ class _Text(list[str]):
     """A string that is still growing."""
 
 
+class _Items(list[Any]):
+    """A list that is still growing, with the latest item to bear each `index`."""
+
+    def __init__(self, items: Iterable[Any]) -> None:
+        super().__init__(items)
+        self.numbered: dict[str, dict[str, Any]] = {}
+
+
 def objects(values: Any) -> Iterable[dict[str, Any]]:
     if isinstance(values, str | dict) or not isinstance(values, Iterable):
         return ()
@@ -21,19 +29,18 @@ def objects(values: Any) -> Iterable[dict[str, Any]]:
 
 def add(whole: dict[str, Any], piece: dict[str, Any]) -> None:
     for key, value in piece.items():
-        held = whole.get(key)
         if value is None:
             whole.setdefault(key, None)
         elif isinstance(value, str):
             _add_text(whole, key, value)
         elif isinstance(value, dict):
-            add(held if isinstance(held, dict) else _set(whole, key, {}), value)
+            if not isinstance(whole.get(key), dict):
+                whole[key] = {}
+            add(whole[key], value)
         elif isinstance(value, list):
-            if type(held) is not list:
-                text = finished(held) if isinstance(held, str | _Text) else ""
-                held = _set(whole, key, [_text_part(text)] if text else [])
+            items = _items_at(whole, key)
             for each in value:
-                _add_item(held, each, key)
+                _add_item(items, each, key)
         else:
             whole[key] = value
 
@@ -47,15 +54,23 @@ def overwrite(whole: dict[str, Any], piece: dict[str, Any]) -> None:
 
 def finished(value: Any) -> Any:
     if isinstance(value, _Text):
-        return "".join(value)
+        # A piece may end halfway through a surrogate pair.
+        joined = "".join(value).encode("utf-16-le", "surrogatepass")
+        return joined.decode("utf-16-le", "surrogatepass")
     if isinstance(value, dict):
         return {key: finished(each) for key, each in value.items()}
     return [finished(each) for each in value] if isinstance(value, list) else value
 
 
-def _set(whole: dict[str, Any], key: str, value: Any) -> Any:
-    whole[key] = value
-    return value
+def _items_at(whole: dict[str, Any], key: str) -> _Items:
+    """Text that has come so far becomes the first part."""
+    held = whole.get(key)
+    if isinstance(held, _Items):
+        return held
+    if isinstance(held, str | _Text):
+        held = [_text_part(text)] if (text := finished(held)) else []
+    items = whole[key] = _Items(held if isinstance(held, list) else ())
+    return items
 
 
 def _text_part(text: str) -> dict[str, Any]:
@@ -68,7 +83,7 @@ def _add_text(whole: dict[str, Any], key: str, text: str) -> None:
         held += [text] if text else []
     elif isinstance(held, list):
         if text:
-            _add_item(held, _text_part(text), key)
+            _add_item(_items_at(whole, key), _text_part(text), key)
     elif key not in _LABELS:
         whole[key] = _Text([held, text] if isinstance(held, str) else [text])
     elif not held or not isinstance(held, str):
@@ -77,25 +92,24 @@ def _add_text(whole: dict[str, Any], key: str, text: str) -> None:
         whole[key] = held + text
 
 
-def _add_item(items: list[Any], item: Any, key: str) -> None:
+def _add_item(items: _Items, item: Any, key: str) -> None:
     if not isinstance(item, dict):
         items.append(item)
         return
     begun = _continued(items, item, key)
     if begun is None:
         items.append(begun := {})
+        items.numbered[str(item.get("index"))] = begun
     add(begun, item)
 
 
-def _continued(items: list[Any], item: dict[str, Any], key: str) -> Any:
+def _continued(items: _Items, item: dict[str, Any], key: str) -> Any:
     """The item that this one is more of. Some servers number every call 0, or none."""
+    begun = None
     if item.get("index") is not None:
-        same = (e for e in objects(reversed(items)) if e.get("index") == item["index"])
+        begun = items.numbered.get(str(item["index"]))
     elif key == "tool_calls" or item.get("type") in ("text", "thinking"):
-        same = (each for each in objects(items[-1:]))
-    else:
-        return None
-    begun = next(same, None)
+        begun = next(iter(objects(items[-1:])), None)
     if begun is None:
         return None
     if key == "tool_calls":

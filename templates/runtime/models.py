@@ -1,5 +1,6 @@
 """The base of every reply model, and the way from Python values to JSON."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import (
     CoreConfig,
+    PydanticSerializationError,
     SchemaSerializer,
     SchemaValidator,
     core_schema,
@@ -125,9 +127,19 @@ def _as_builtin(value: object) -> Any:
 
 
 def _write(value: object, indent: int | None = None) -> bytes:
-    return _ANY.to_json(
-        value, indent=indent, by_alias=True, exclude_unset=True, fallback=_as_builtin
-    )
+    try:
+        return _ANY.to_json(
+            value,
+            indent=indent,
+            by_alias=True,
+            exclude_unset=True,
+            fallback=_as_builtin,
+        )
+    except PydanticSerializationError as error:
+        if "surrogates" not in str(error):
+            raise
+    # Half a surrogate pair, which a reply may hold, can be written only as an escape.
+    return json.dumps(jsonable(value), indent=indent).encode()
 
 
 def dump_json(value: object) -> bytes:

@@ -1,7 +1,7 @@
 """Asks a chat for an answer of the caller's own type, and reads it."""
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -33,12 +33,12 @@ class Parsed(Generic[ParsedT]):
         return value
 
 
-@cache
+@lru_cache
 def _adapter(wanted: Any) -> TypeAdapter[Any]:
     return TypeAdapter(wanted)
 
 
-@cache
+@lru_cache
 def response_format(wanted: Any) -> dict[str, Any]:
     schema = _adapter(wanted).json_schema()
     definitions = schema.get("$defs", {})

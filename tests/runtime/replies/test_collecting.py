@@ -101,6 +101,11 @@ def test_tool_call_fragments(chunks):
     assert all(each["type"] == "function" and "index" not in each for each in calls)
 
 
+def test_a_character_split_between_chunks():
+    whole = folding_chat.fold([chunk(content="\ud83d"), chunk(content="\ude00")])
+    assert whole["choices"][0]["message"]["content"] == "\N{GRINNING FACE}"
+
+
 def test_content_that_is_a_list_of_parts():
     def thought(text):
         return {"type": "thinking", "thinking": [{"type": "text", "text": text}]}

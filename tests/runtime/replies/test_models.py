@@ -137,6 +137,19 @@ def test_a_users_model_holds_ours(types, pet):
     assert {"Pet", "Cat", "Tag"} <= Home.model_json_schema()["$defs"].keys()
 
 
+@pytest.mark.parametrize("mode", ["validation", "serialization"])
+def test_json_schema_of_a_recursive_model(types, mode):
+    class Mine(types.Pet):
+        pass
+
+    schemas = [each.model_json_schema(mode=mode) for each in (types.Pet, Mine)]
+    schemas.append(pydantic.TypeAdapter(types.Pet).json_schema(mode=mode))
+    for schema in schemas:
+        parent = schema["$defs"]["Pet"]["properties"]["parent"]
+        assert parent["anyOf"][0] == {"$ref": "#/$defs/Pet"}
+    assert types.Tag.model_json_schema(mode=mode)["required"] == ["tagName"]
+
+
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_fastapi_serves_and_describes_models(types):
     from fastapi import FastAPI
@@ -156,6 +169,9 @@ def test_fastapi_serves_and_describes_models(types):
     assert same_json(client.post("/pets", json=WIRE).json(), [WIRE])
     assert client.post("/pets", json={"petId": 1}).status_code == 422
     assert client.get("/animal").json() == {"kind": "cat", "lives": 1}
-    schemas = client.get("/openapi.json").json()["components"]["schemas"]
+    described = client.get("/openapi.json").json()
+    body = described["paths"]["/pets"]["post"]["requestBody"]["content"]
+    assert "/Pet" in body["application/json"]["schema"]["$ref"]
+    schemas = described["components"]["schemas"]
     assert schemas["Tag"]["required"] == ["tagName"]
     assert schemas["Tag"]["properties"]["tagName"]["type"] == "string"

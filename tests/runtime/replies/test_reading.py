@@ -28,6 +28,7 @@ def test_what_is_new_is_kept_without_complaint(api, news, caplog):
     for _ in range(2):
         pet = api.call("pet", json_reply(wire), strict=True)
         assert same_json(pet.to_dict(), wire)
+        assert json.loads(pet.to_json()) == wire
         assert (pet.pet_id, pet.born_at) == ("p", None)
     assert not caplog.records
 

@@ -26,7 +26,7 @@ openai-tool-call-usage openrouter-keepalive-reasoning zai-reasoning-content""".s
 MESSAGES = ["anthropic-text", "anthropic-thinking-tool"]
 FITTING = [
     *((name, reader) for name in CHATS for reader in ("openai", "evolink")),
-    *((name, "anthropic") for name in MESSAGES),
+    ("anthropic-text", "anthropic"),
     ("mistral-thinking", "mistral"),
     ("openrouter-keepalive-reasoning", "openrouter"),
     ("ollama-chat", "ollama"),
@@ -34,6 +34,7 @@ FITTING = [
 # A list where the document says a string, and events older than a required field.
 BREAKING = [
     ("mistral-thinking", "evolink"),
+    ("anthropic-thinking-tool", "anthropic"),
     ("openai-responses-tool-call", "responses"),
 ]
 
@@ -124,9 +125,9 @@ def test_the_same_as_openai(read, server, name):
     with client, client.chat.completions.stream(**ASK) as stream:
         theirs = stream.get_final_completion().to_dict(warnings=False)
     ours = read(name, "evolink")[1].to_dict()
-    # It joins a repeated role or format into one long word, and lets a null erase usage.
+    # It joins repeated labels, drops a choice's own fields, and lets null erase usage.
     theirs["usage"] = theirs.get("usage") or ours["usage"]
-    aside = ("index", "obfuscation", "role", "format")
+    aside = ("index", "obfuscation", "role", "format", "native_finish_reason")
     assert without(ours, *aside) == without(theirs, *aside)
     assert ours["choices"][0]["message"]["role"] == "assistant"
 
