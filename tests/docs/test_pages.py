@@ -102,7 +102,8 @@ def test_black_formats_what_a_users_template_gives(tmp_path):
     [
         ("docs/READ.md.jinja", "", "template-unknown", None),
         ("docs/README.md.jinja", "\n{% if %}", "template-failed", 2),
-        ("docs/README.md.jinja", "{{ nothing }}", "template-failed", None),
+        ("docs/README.md.jinja", "\n{{ nothing }}", "template-failed", 2),
+        ("docs/README.md", "", "template-unknown", None),
         ("sdk/__init__.py.jinja", "def (", "template-failed", None),
     ],
 )
@@ -110,5 +111,5 @@ def test_a_faulty_template_is_a_clear_error(tmp_path, name, text, code, line):
     with pytest.raises(Failure) as raised:
         with_template(tmp_path, name, text)
     found = raised.value.diagnostic
-    assert found.code == code and line in (None, found.location.line)
+    assert found.code == code and found.location.line == line
     assert found.location.file == str(tmp_path / "own" / name)

@@ -119,10 +119,12 @@ def _scheme(part: Part) -> Scheme:
         and part.text("name")
     ):
         where = cast(Literal["header", "query", "cookie"], place)
-        prefix = _key_prefix(part) if place == "header" else ""
-        return Scheme(
-            "token", where, part.text("name"), prefix, None, description, pointer
-        )
+        name, prefix = part.text("name"), ""
+        if place == "header":
+            # Some documents give the whole line, `Authorization: Bearer`, as the name.
+            name, _, word = map(str.strip, name.partition(":"))
+            prefix = f"{word.split()[0]} " if word else _key_prefix(part)
+        return Scheme("token", where, name, prefix, None, description, pointer)
     if kind == "basic" or word.lower() == "basic":
         return Scheme("basic", description=description, pointer=pointer)
     if kind == "mutualtls":

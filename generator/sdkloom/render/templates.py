@@ -1,5 +1,6 @@
 """Finding and running templates, a user's own before sdkloom's."""
 
+import traceback
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ BUILT_IN = next(
     for each in (_PACKAGE / "templates", _PACKAGE.parents[1] / "templates")
     if each.is_dir()
 )
+_REMEDY = "Correct the template, or remove it to use the built-in one."
 
 
 class Templates:
@@ -38,19 +40,17 @@ class Templates:
         name += ".jinja"
         if not self._own:
             return self._jinja.get_template(name).render(values)
+        where = Location(f"{self._overrides}/{name}")
         try:
             text = self._jinja.get_template(name).render(values)
-            is_python = name.endswith((".py.jinja", ".pyi.jinja"))
-            return (
-                _formatted(text, name) if is_python and self._is_changed(name) else text
-            )
         except Exception as error:  # a user's template can fail in any way
-            where = Location(
-                getattr(error, "filename", None) or f"{self._overrides}/{name}",
-                getattr(error, "lineno", None),
-            )
-            remedy = "Correct the template, or remove it to use the built-in one."
-            raise Failure("template-failed", str(error), remedy, None, where) from error
+            # Jinja puts the templates' own lines into the traceback.
+            for frame in traceback.extract_tb(error.__traceback__):
+                if frame.filename.endswith(".jinja"):
+                    where = Location(frame.filename, frame.lineno)
+            raise Failure("template-failed", str(error), _REMEDY, None, where) from None
+        is_python = name.endswith((".py.jinja", ".pyi.jinja"))
+        return _formatted(text, where) if is_python and self._is_changed(name) else text
 
     def _uses_override(self, name: str) -> bool:
         if name in self._own:
@@ -72,7 +72,12 @@ def _overridden(folder: Path) -> set[str]:
         raise Failure(
             "template-unknown", message, "Correct `templates` in provider.toml."
         )
-    names = {each.relative_to(folder).as_posix() for each in folder.rglob("*.jinja")}
+    files = (each.relative_to(folder).as_posix() for each in folder.rglob("*"))
+    names = {
+        name
+        for name in files
+        if name.endswith(".jinja") or (BUILT_IN / f"{name}.jinja").is_file()
+    }
     for name in sorted(names):
         if not (BUILT_IN / name).is_file() and not Path(name).name.startswith("_"):
             known = sorted(p.relative_to(BUILT_IN) for p in BUILT_IN.rglob("*.jinja"))
@@ -84,7 +89,12 @@ def _overridden(folder: Path) -> set[str]:
     return names
 
 
-def _formatted(code: str, name: str) -> str:
+def _formatted(code: str, template: Location) -> str:
     import black
 
-    return black.format_str(code, mode=black.Mode(is_pyi=name.endswith(".pyi.jinja")))
+    mode = black.Mode(is_pyi=template.file.endswith(".pyi.jinja"))
+    try:
+        return black.format_str(code, mode=mode)
+    except ValueError as error:
+        message = f"what this template gives is not Python: {error}"
+        raise Failure("template-failed", message, _REMEDY, None, template) from None
