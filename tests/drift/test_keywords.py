@@ -11,7 +11,9 @@ from tests.drift.documents import (
     document,
     enum,
     obj,
+    on_the_wire,
     operation,
+    parsed,
     ref,
     verdicts,
 )
@@ -207,3 +209,25 @@ def test_another_spelling_is_no_change_to_the_wire(old, new):
 
 def test_reordering_fails_no_check():
     assert not drift.fails(changes(both(A, B), both(B, A)), "compatible")
+
+
+def test_naming_a_schema_fails_no_check():
+    inline, named = sent(enum("a", "b")), sent(ref("Kind"), {"Kind": enum("a", "b")})
+    assert not drift.fails(changes(inline, named), "compatible")
+
+
+def test_a_null_default_yields_in_any_order():
+    parts = [obj(a={**STRING, "default": each}) for each in (None, "x")]
+    assert verdicts(both(*parts), both(*parts[::-1])) == []
+
+
+def test_a_long_list_of_values_still_shows_what_changed():
+    many = enum(*(f"value-{n}" for n in range(40)))
+    (found,) = on_the_wire(changes(sent(many), sent({**many, "nullable": True})))
+    assert found.new == f"{found.old} | null"
+
+
+def test_an_inherited_field_is_lost_where_it_was_written():
+    new = extended(obj(c=STRING))
+    (found,) = on_the_wire(changes(extended(obj(a=STRING, c=STRING)), new))
+    assert found.source == str(parsed(new).locate("/components/schemas/Parent"))

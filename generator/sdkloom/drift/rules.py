@@ -119,7 +119,7 @@ SDK: dict[str, Severity] = {
     "argument-removed": "breaking",
     "helper-added": "compatible",
     "helper-removed": "breaking",
-    "class-added": "compatible",
+    "class-added": "docs",
     "class-renamed": "breaking",
     "class-removed": "breaking",
     "unused-schema-changed": "compatible",

@@ -26,17 +26,21 @@ def unordered(parts: Iterable[str]) -> str:
     return ",".join(sorted(parts))
 
 
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
 def show(value: Any) -> str:
-    return shorten(json.dumps(value, ensure_ascii=False, default=str), LONGEST)
+    return shorten(as_json(value), LONGEST)
 
 
-def listing(names: Iterable[str]) -> str:
-    """As many names as fit in a line, and how many more there are."""
-    ordered = [shorten(name, LONGEST) for name in sorted(names)]
+def listing(names: Iterable[str], between: str = ", ", room: int = 2 * LONGEST) -> str:
+    """As many names as fit in `room`, and how many more there are."""
+    ordered = [shorten(name, room // 2) for name in sorted(names)]
     lengths = accumulate(len(name) + 2 for name in ordered)
-    shown = sum(length <= 2 * LONGEST for length in lengths)
+    shown = sum(length <= room for length in lengths)
     more = f" and {len(ordered) - shown} more" if ordered[shown:] else ""
-    return ", ".join(ordered[:shown]) + more
+    return between.join(ordered[:shown]) + more
 
 
 def excerpts(old: str, new: str) -> tuple[str | None, str | None]:

@@ -96,11 +96,16 @@ def overlaid(under: Meta, over: Meta) -> Meta:
         over.deprecated or under.deprecated,
         over.read_only or under.read_only,
         over.write_only or under.write_only,
-        under.default if over.default is UNSET else over.default,
+        _default(under.default, over.default),
         over.examples or under.examples,
         constraints,
         unmodelled,
     )
+
+
+def _default(under: Any, over: Any) -> Any:
+    """`default: null` is how many documents say that there is none."""
+    return under if over is UNSET or over is None and under is not UNSET else over
 
 
 def _both(

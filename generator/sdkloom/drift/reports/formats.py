@@ -23,7 +23,6 @@ STYLES = {
 }
 LEVELS = {"breaking": "error", "risky": "warning"}
 LABEL_WIDTH = 12
-MOST_REWORDINGS = 5
 
 
 def report(sections: Sequence[Section], format: Format, *, colour: bool = False) -> str:
@@ -53,14 +52,13 @@ def _text(section: Section, colour: bool) -> Iterator[str]:
     if section.error:
         yield labelled("error", section.error)
     yield from (labelled("note", note) for note in section.notes)
-    changes = worst_first(section.changes)
-    hidden = max(sum(each.severity == "docs" for each in changes) - MOST_REWORDINGS, 0)
-    for change in changes[: len(changes) - hidden]:
+    changes, hidden = section.abridged()
+    for change in changes:
         rule = styled(f"[{change.rule}]", "rule")
         yield f"\n{labelled(change.severity, change.message)} {rule}"
         yield from (" " * LABEL_WIDTH + plain(line) for line in details(change, str))
     if hidden:
-        yield "\n" + labelled("docs", f"{hidden} more, which --format json lists")
+        yield "\n" + labelled("docs", hidden)
 
 
 def _json(sections: Sequence[Section]) -> str:
@@ -92,11 +90,13 @@ def _github(section: Section) -> Iterator[str]:
     title = section.name or "sdkloom"
     if section.error:
         yield _command("error", {"title": title}, [section.error])
-    for change in worst_first(section.changes):
+    changes, hidden = section.abridged()
+    for change in changes:
         properties = {**_file_of(change), "title": f"{title}: {change.rule}"}
         lines = [change.message, *details(change, str)]
         yield _command(LEVELS.get(change.severity, "notice"), properties, lines)
-    yield from (_command("notice", {"title": title}, [note]) for note in section.notes)
+    if notes := [*section.notes, *([f"Rewordings: {hidden}"] if hidden else [])]:
+        yield _command("notice", {"title": title}, notes)
     yield _headline(section)
 
 

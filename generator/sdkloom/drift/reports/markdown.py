@@ -63,11 +63,17 @@ def _head(section: Section) -> str:
     blocks = [f"## {prose(section.name or 'API changes')}", f"{section.summary}."]
     remarks = [("Error", section.error), *(("Note", note) for note in section.notes)]
     blocks += [
-        f"**{label}:** {prose(shorten(text, LONGEST_REMARK))}"
+        f"**{label}:** {_remark(shorten(text, LONGEST_REMARK))}"
         for label, text in remarks
         if text
     ]
     return "\n\n".join(blocks)
+
+
+def _remark(text: str) -> str:
+    """A command that ends a remark is kept whole, to be copied."""
+    words, cue, command = text.partition(" Run: ")
+    return f"{prose(words)}{cue}{code(command)}" if cue else prose(text)
 
 
 def _lists(changes: Sequence[Change]) -> list[str]:

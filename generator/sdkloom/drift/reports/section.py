@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sdkloom.drift.change import SEVERITIES, Change, bump
+from sdkloom.drift.change import SEVERITIES, Change, bump, worst_first
 
 CALLS_SHOWN = 5
+REWORDINGS_SHOWN = 5
+SHORT_VALUES = 66
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,22 @@ class Section:
         parts = ", ".join(f"{counts[s]} {s}" for s in SEVERITIES if counts[s])
         return f"{parts} (version bump: {bump(self.changes)})"
 
+    def abridged(self) -> tuple[list[Change], str]:
+        """The changes less most rewordings, and a remark if any were left out."""
+        changes = worst_first(self.changes)
+        hidden = sum(each.severity == "docs" for each in changes) - REWORDINGS_SHOWN
+        if hidden <= 0:
+            return changes, ""
+        return changes[:-hidden], f"{hidden} more, which --format json lists"
+
 
 def details(change: Change, quote: Callable[[str], str]) -> list[str]:
     """The lines under a change's message, with `quote` around what is not ours."""
     named = (change.call, change.operation, change.where)
     lines = [", ".join(quote(each) for each in named if each)]
     values = (("was", change.old), ("now", change.new))
-    lines.append(", ".join(f"{k} {quote(v)}" for k, v in values if v is not None))
+    stated = [f"{word} {quote(value)}" for word, value in values if value is not None]
+    lines += stated if sum(map(len, stated)) > SHORT_VALUES else [", ".join(stated)]
     complete = len(change.calls) == len(change.operations)
     if others := (change.calls if complete else change.operations)[1:]:
         hidden = len(others) - CALLS_SHOWN

@@ -8,7 +8,7 @@ from sdkloom.drift.rules import Relation
 from sdkloom.drift.types.members import Member
 from sdkloom.drift.types.scalars import relate
 from sdkloom.drift.types.shapes import Shapes, Sides, is_contract
-from sdkloom.drift.values import show
+from sdkloom.drift.values import as_json, excerpts
 
 Keywords = Mapping[str, Any]
 
@@ -52,8 +52,8 @@ def compare_unmodelled(
 ) -> None:
     for keyword in sorted(old.keys() | new.keys()):
         relation = _relate(keyword, old, new, sides)
-        shown = (
-            show(side[keyword]) if keyword in side else None for side in (old, new)
+        shown = excerpts(
+            *(as_json(s[keyword]) if keyword in s else "" for s in (old, new))
         )
         if relation in (Relation.NARROWER, Relation.WIDER):
             verb = relation.value
@@ -67,6 +67,8 @@ def _relate(keyword: str, old: Keywords, new: Keywords, sides: Sides) -> Relatio
     if keyword not in old or keyword not in new:
         known = keyword in LIMITING
         return relate(known and keyword in old, known and keyword in new)
+    if keyword == "patternProperties" and patterns(old) == patterns(new):
+        return Relation.SAME  # their schemas are the object's rest
     was = _entries(keyword, old[keyword], sides[0])
     now = _entries(keyword, new[keyword], sides[1])
     if keyword in ONLY_ENTRIES:
@@ -75,6 +77,11 @@ def _relate(keyword: str, old: Keywords, new: Keywords, sides: Sides) -> Relatio
     if keyword == "patternProperties" and "additionalProperties" in {*old} & {*new}:
         return relate(was <= now, now <= was)
     return relate(now <= was, was <= now)
+
+
+def patterns(keywords: Keywords) -> set[str]:
+    stated = keywords.get("patternProperties")
+    return set(stated) if isinstance(stated, dict) else set()
 
 
 def _entries(keyword: str, value: Any, shapes: Shapes) -> set[str]:

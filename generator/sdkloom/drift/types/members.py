@@ -6,9 +6,8 @@ from functools import cached_property, reduce
 from typing import Any
 
 from sdkloom import ir
-from sdkloom.drift.values import LONGEST, canonical, show
+from sdkloom.drift.values import LONGEST, canonical, listing, show
 from sdkloom.normalize.annotations import overlaid
-from sdkloom.quoting import shorten
 
 FAMILIES = {"integer": "number", "binary": "string"}
 SHAPES = {ir.AnyValue: "any", ir.Array: "array", ir.Object: "object"}
@@ -65,8 +64,8 @@ class Member:
     def __str__(self) -> str:
         node = self.node
         if isinstance(node, ir.Enum):
-            values = sorted(map(show, node.values))
-            return " | ".join([*values, "string"] if node.open else values)
+            values = listing(map(show, node.values), " | ", LONGEST)
+            return f"{values} | string" if node.open else values
         if isinstance(node, ir.Scalar):
             return f"{node.kind} ({node.format})" if node.format else node.kind
         return self.name or self.kind
@@ -81,9 +80,9 @@ class Choice:
     keyed_by: str | None = None
 
     def __str__(self) -> str:
-        names = sorted({str(each) for each in self.members})
+        names = [listing({str(each) for each in self.members}, " | ", 3 * LONGEST)]
         names += ["null"] if self.null is not None else []
-        return shorten(" | ".join(names) or "nothing", LONGEST)
+        return " | ".join(filter(None, names)) or "nothing"
 
 
 def flatten(api: ir.Api, node: ir.Type) -> Choice:

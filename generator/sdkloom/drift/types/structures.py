@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from sdkloom import ir
+from sdkloom import ir, pointers
 from sdkloom.drift.findings import Notes, Pair, Role
 from sdkloom.drift.types import presence
+from sdkloom.drift.types.keywords import patterns
 from sdkloom.drift.types.models import MODEL_FIELD
 from sdkloom.drift.types.shapes import Shapes, Sides
 
@@ -15,13 +16,8 @@ def compare_insides(pair: Pair, old: Shapes, new: Shapes, notes: Notes) -> None:
     elif isinstance(pair.old, ir.Object) and isinstance(pair.new, ir.Object):
         _compare_fields(pair.old, pair.new, pair.key_field, (old, new), notes)
         # A pattern that comes or goes is told as a keyword.
-        if _patterns(pair.old) == _patterns(pair.new):
+        if patterns(pair.old.meta.unmodelled) == patterns(pair.new.meta.unmodelled):
             _compare_rest(pair.old.rest or ir.ANY, pair.new.rest or ir.ANY, notes)
-
-
-def _patterns(node: ir.Object) -> set[str]:
-    patterns = node.meta.unmodelled.get("patternProperties")
-    return set(patterns) if isinstance(patterns, dict) else set()
 
 
 def _compare_items(old: ir.Array, new: ir.Array, notes: Notes) -> None:
@@ -45,6 +41,8 @@ def _compare_fields(
     for name in sorted(before.keys() | after.keys()):
         was, now = before.get(name), after.get(name)
         there = notes.within(f".{name}", now.type.meta.pointer if now else notes.at)
+        if was and (not now or _only_required(now)):
+            there = there.within(at=_former_home(was, new, sides[1]))
         if was and not now and _only_required(was):
             presence.tell_required(_slot(was, sides[0])._replace(required=False), there)
         elif was and now and _only_required(now) and not _only_required(was):
@@ -65,6 +63,14 @@ def _compare_fields(
             presence.tell_removed(
                 slot, there, one_way if new.field(name) else "removed"
             )
+
+
+def _former_home(field: ir.Field, owner: ir.Object, shapes: Shapes) -> str:
+    """The named schema that `owner` had a lost field from, if that still stands."""
+    home = pointers.split(field.type.meta.pointer)[:3]
+    inherited = home != pointers.split(owner.meta.pointer)[:3]
+    named = len(home) == 3 and home[1] == "schemas" and home[2] in shapes.api.types
+    return pointers.join("", *home) if inherited and named else ""
 
 
 def _only_required(field: ir.Field) -> bool:
