@@ -56,9 +56,8 @@ def build(
     check_structure(document, diagnostics)
     memory = recall(previous)
     sdk = plan(api, provider, replace(memory, version=version or memory.version))
-    return Build(
-        api, render(sdk, provider.templates), record(sdk), first_call(Examples(sdk))
-    )
+    call = first_call(Examples(sdk)) if sdk.endpoints else ""
+    return Build(api, render(sdk, provider.templates), record(sdk), call)
 
 
 def default_package(document: Document) -> str:

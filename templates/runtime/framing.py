@@ -1,6 +1,8 @@
 """Cuts a stream's bytes into events, wherever its chunks happen to end."""
 
+import json
 import re
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 # An event's name, and its data.
@@ -67,10 +69,12 @@ def _event_in(block: bytes) -> list[Event]:
 
 
 class JsonLines:
-    """Also reads JSON text sequences, whose records begin with a separator."""
+    """Also reads JSON text sequences, whose records begin with a separator and may
+    span lines."""
 
     def __init__(self) -> None:
         self._held: list[bytes] = []
+        self._record: list[bytes] = []
 
     def feed(self, chunk: bytes) -> list[Event]:
         self._held.append(chunk)
@@ -78,12 +82,36 @@ class JsonLines:
             return []
         *lines, rest = b"".join(self._held).split(b"\n")
         self._held = [rest]
-        return _records(lines)
+        return _records(self._joined(lines))
 
     def rest(self) -> list[Event]:
-        return _records([b"".join(self._held)])
+        return _records([*self._joined([b"".join(self._held)]), self._take()])
+
+    def _joined(self, lines: list[bytes]) -> Iterator[bytes]:
+        for line in lines:
+            if b"\x1e" in line:
+                yield self._take()
+            elif not self._record:
+                yield line
+                continue
+            self._record.append(line)
+            # An indented line is not the last, so a record is not parsed over and over.
+            if not line[:1].isspace() and _is_json(b"".join(self._record)):
+                yield self._take()
+
+    def _take(self) -> bytes:
+        record, self._record = self._record, []
+        return b"\n".join(record)
 
 
-def _records(lines: list[bytes]) -> list[Event]:
+def _is_json(record: bytes) -> bool:
+    try:
+        json.loads(record.partition(b"\x1e")[2])
+    except ValueError:
+        return False
+    return True
+
+
+def _records(lines: Iterable[bytes]) -> list[Event]:
     records = (line.removeprefix(_BOM).strip(b"\x1e \t\r") for line in lines)
     return [("", record) for record in records if record]

@@ -52,7 +52,8 @@ class Settings:
             }
         )
         self.credentials = Credentials(service, options, environment)
-        self.variables = _variables(service, options.get("server_variables") or {})
+        self._chosen = options.get("server_variables") or {}
+        self.variables = _variables(service, self._chosen)
         self._given = self._given_servers()
         self._servers: dict[Operation, list[Server]] = {}
 
@@ -66,7 +67,9 @@ class Settings:
         if servers := self._given or self._servers.get(operation):
             return servers
         declared = operation.servers or self.service.servers
-        if not (servers := self._usable(declared)):
+        own = operation.server_variables.items()
+        defaults = {name: value for name, value in own if name not in self._chosen}
+        if not (servers := self._usable([fill(url, defaults) for url in declared])):
             found = f"only {declared[0]!r}" if declared else "no server"
             raise ValueError(
                 f"The API's document gives {found}, so its address is unknown. Pass "

@@ -33,5 +33,6 @@ def command(
     folder = ProviderFolder(name)
     say(f"Added {folder.specs}", added.summary)
     say("", "Install it:", "", f"pip install ./{folder.sdk.as_posix()}")
-    say("", "Make a first call:", "", *added.build.first_call.rstrip().split("\n"))
+    if added.build.first_call:
+        say("", "Make a first call:", "", *added.build.first_call.rstrip().split("\n"))
     return 0

@@ -28,6 +28,7 @@ class Parameter:
     examples: tuple[Any, ...] = ()
     pointer: str = ""
     allow_empty: bool = False
+    encodings: Mapping[str, "Encoding"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -38,14 +38,14 @@ def normalize(document: Document, diagnostics: Diagnostics) -> Api:
     schemas = SchemaReader(source)
     reader = OperationReader(root, schemas)
     operations = reader.operations()
-    if not operations:
+    webhooks = reader.webhooks()
+    if not operations and not webhooks:
         raise Failure(
             "no-operations",
             "the document has no operations",
             "Give a document with at least one method under `paths`.",
             location=document.locate("/paths"),
         )
-    webhooks = reader.webhooks()
     types = schemas.finish()
     info = root.part("info")
     api = Api(

@@ -1,6 +1,7 @@
 """Media types: what kind each is, and which a client should prefer."""
 
 from sdkloom.ir import (
+    ANY,
     AnyValue,
     Array,
     Content,
@@ -29,6 +30,10 @@ def read_contents(parent: Part, schemas: SchemaReader) -> tuple[Content, ...]:
     if len(contents) > 1:
         contents.sort(key=lambda each: _rank(each, schemas))
     return tuple(contents)
+
+
+def read_encodings(media: Part) -> dict[str, Encoding]:
+    return {name: _encoding(each) for name, each in media.entries("encoding")}
 
 
 def kind_of(media_type: str) -> MediaKind:
@@ -62,7 +67,11 @@ def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
         kind = "jsonl"
     elif key == "schema" and kind in ("sse", "jsonl") and isinstance(shape, Array):
         node = shape.items
-    encodings = {name: _encoding(each) for name, each in media.entries("encoding")}
+    elif kind == "multipart" and isinstance(shape, Scalar | Array):
+        node = Object(rest=ANY)  # Every part needs a name, and the schema gives none.
+    elif kind == "json" and _is_file(shape):
+        kind = "binary"
+    encodings = read_encodings(media)
     by_position = {key: media.data[key] for key in _BY_POSITION if key in media.data}
     return Content(
         media_type, kind, node, encodings, media.examples(), media.pointer, by_position

@@ -20,20 +20,12 @@ from sdkloom.normalize.parameters import ParameterReader
 from sdkloom.normalize.reading import Part
 from sdkloom.normalize.schemas import SchemaReader
 from sdkloom.normalize.security import Security
+from sdkloom.sources.grammar import METHODS
 
-_METHODS = (
-    "get",
-    "put",
-    "post",
-    "delete",
-    "options",
-    "head",
-    "patch",
-    "trace",
-    "query",
-)
 _STATUS = re.compile(r"[1-5](\d\d|XX)|default", re.ASCII)
 _TOKEN = re.compile(r"[A-Za-z][\w.-]*", re.ASCII)
+_ORIGIN = re.compile(r"[^/]+://[^/]+")
+_ROOTED = re.compile(r"/(?!/)")
 _SENTINEL = "x-speakeasy-sse-sentinel"
 _UNKNOWN = (Content("application/json", "json", ANY),)
 _REMEDY = "Correct it in the document or with an overlay."
@@ -69,7 +61,7 @@ class OperationReader:
                     self._operation(method, path, item, part),
                     parameters=kept,
                     security=security,
-                    servers=_servers(part) or _servers(item) or self.servers,
+                    servers=self._placed(_servers(part) or _servers(item)),
                 )
                 self._note_callbacks(part)
         return tuple(found.values())
@@ -95,6 +87,13 @@ class OperationReader:
                     security=self.security.of_callback(part),
                 )
         return tuple(found.values())
+
+    def _placed(self, own: tuple[Server, ...]) -> tuple[Server, ...]:
+        """An operation's server that is only a path is on the API's own host."""
+        origin = _ORIGIN.match(self.servers[0].url) if self.servers else None
+        if own and origin and _ROOTED.match(own[0].url):
+            return (replace(own[0], url=origin[0] + own[0].url), *own[1:])
+        return own or self.servers
 
     def _note_callbacks(self, operation: Part) -> None:
         for name, entry in operation.entries("callbacks"):
@@ -215,7 +214,7 @@ def _methods(entry: Part) -> Iterator[tuple[str, Part, Part]]:
     if item is None:
         return
     for key in item.data:
-        if key.lower() in _METHODS:
+        if key.lower() in METHODS:
             yield key.upper(), item, item.part(key)
     for method, part in item.entries("additionalOperations"):
         if _TOKEN.fullmatch(method):

@@ -5,20 +5,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import cast
 
-from sdkloom.ir import STRING, Parameter, Place
+from sdkloom.ir import STRING, Parameter, Place, Type
 from sdkloom.normalize.annotations import SHAPING
+from sdkloom.normalize.media import read_encodings
 from sdkloom.normalize.reading import Part
 from sdkloom.normalize.schemas import SchemaReader
 
+_DELIMITED = ("spaceDelimited", "pipeDelimited", "tabDelimited")
 # The styles of each place, its default first.
 _STYLES = {
     "path": ("simple", "label", "matrix"),
-    "query": ("form", "spaceDelimited", "pipeDelimited", "tabDelimited", "deepObject"),
+    "query": ("form", *_DELIMITED, "deepObject"),
     "querystring": ("form",),
     "header": ("simple",),
     "cookie": ("form", "cookie"),
 }
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_SPANNING = ("x-ms-skip-url-encoding", "x-multi-segment")
+_RESOURCE_NAME = re.compile(r"\^?[A-Za-z]+/\[\^/\]\+")  # ^shelves/[^/]+$
 _NOT_OF_SCHEMA = (
     "name",
     "in",
@@ -40,6 +44,11 @@ class ParameterReader:
         """The operation's and its path's, with one for each `{name}` in the path."""
         found = self._listed(item) | self._listed(operation)
         names = dict.fromkeys(_PLACEHOLDER.findall(path.partition("#")[0]))
+        for name in (each for each in names if each.strip("+*") != each):
+            # `{+name}` and `{name+}` may hold slashes.
+            key = ("path", name if ("path", name) in found else name.strip("+*"))
+            if declared := found.pop(key, None):
+                found["path", name] = replace(declared, name=name, allow_reserved=True)
         for key, each in list(found.items()):
             if each.place == "path" and each.name not in names:
                 message = f"the path has no `{{{each.name}}}`, so it cannot be sent"
@@ -117,20 +126,32 @@ class ParameterReader:
             required=place == "path" or bool(part.flag("required")),
             style=style,
             explode=style in ("form", "cookie") if explode is None else explode,
-            allow_reserved=bool(part.flag("allowReserved")),
+            allow_reserved=bool(part.flag("allowReserved"))
+            or (place == "path" and _spans_segments(part, node)),
             media_type=media_type,
             description=part.text("description") or node.meta.description,
             deprecated=bool(part.flag("deprecated")),
             examples=part.examples() or media.examples(),
             pointer=part.pointer,
             allow_empty=bool(part.flag("allowEmptyValue")),
+            encodings=read_encodings(media),
         )
+
+
+def _spans_segments(part: Part, node: Type) -> bool:
+    """Whether the document says that a path value's slashes are part of the route."""
+    pattern = str(node.meta.constraints.get("pattern", ""))
+    return any(map(part.flag, _SPANNING)) or bool(_RESOURCE_NAME.match(pattern))
 
 
 def _style(part: Part, place: str) -> str:
     default = _STYLES[place][0]
     style = part.text("x-sdkloom-style") or part.text("style") or default
-    if style in _STYLES[place]:
+    if (
+        style in _STYLES[place]
+        or "x-sdkloom-style" in part.data
+        and style in _DELIMITED
+    ):
         return style
     message = f"a {place} parameter cannot have style `{style}`; `{default}` is used"
     part.warn("unknown-style", message, _REMEDY)

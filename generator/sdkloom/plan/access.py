@@ -32,8 +32,9 @@ class Access:
         if all(each.kind == "basic" for each in self.schemes.values()):
             self.schemes[_UNDECLARED] = _BEARER
         self.arguments = self._name_arguments(remembered)
+        self.variables = self.server_variables()
         usual = Counter(literal(self._security(each)) for each in api.operations)
-        self.usual_security = usual.most_common(1)[0][0]
+        self.usual_security = max(usual, key=usual.__getitem__, default="[]")
 
     def _name_arguments(self, remembered: Mapping[str, str]) -> dict[str, str]:
         """Each argument's name, by `<scheme> <role>`."""
@@ -91,6 +92,11 @@ class Access:
     def own_servers(self, operation: ir.Operation) -> list[str] | None:
         urls = server_urls(operation.servers)
         return urls if urls and urls != server_urls(self.api.servers) else None
+
+    def own_variables(self, operation: ir.Operation) -> dict[str, str] | None:
+        """The defaults in which the operation's server differs from the others."""
+        own = operation.servers[0].variables if operation.servers else {}
+        return {k: v for k, v in own.items() if v != self.variables[k]} or None
 
     def server_variables(self) -> dict[str, str]:
         servers = [*self.api.servers[:1]]

@@ -39,7 +39,8 @@ def choices_for(
     variants = [each for c in contents for each in bodies.variants(api, c)]
     slots: list[Slot] = [(each.place, each.name) for each in operation.parameters]
     slots += [("body", f.name) for each in variants for f in each.travelling("request")]
-    slots += [("body", None)] if contents and not variants else []
+    takes_file = bool(bodies.file_types(api, operation))
+    slots += [("body", None)] if takes_file or (contents and not variants) else []
     names = _names(slots, operation, remembered)
 
     order = placeholders(operation.route)
@@ -55,11 +56,17 @@ def choices_for(
     if not operation.body:
         return [choice([])]
     if not variants:
-        return [choice([_whole(operation.body, names["body", None], annotate)])]
+        whole = _whole(operation.body, names["body", None], annotate)
+        if takes_file and whole.annotation != "Any":
+            members = [*split(whole.annotation, " | "), "FileInput"]
+            whole = replace(whole, annotation=union(dict.fromkeys(members)))
+        return [choice([whole])]
     spread = [_fields(each, operation, names, annotate) for each in variants]
     found = list(map(choice, spread, variants))
     if key := bodies.keyed_by(api, operation):
         found.append(choice(_shared(spread, key)))
+    if takes_file:
+        found.append(choice([_file(operation.body, names["body", None])]))
     if not operation.body.required and all(
         any(each.required for each in fields) for fields in spread
     ):
@@ -133,6 +140,12 @@ def _whole(body: ir.Body, name: str, annotate: Annotator) -> Argument:
     return Argument(
         name, annotation, body.required, "body", None, content.type, body.description
     )
+
+
+def _file(body: ir.Body, name: str) -> Argument:
+    """A file that is sent in place of the body's fields."""
+    node = ir.Scalar("binary")
+    return Argument(name, "FileInput", True, "body", None, node, body.description)
 
 
 def _fields(

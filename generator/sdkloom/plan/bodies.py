@@ -18,6 +18,16 @@ def sendable(api: ir.Api, operation: ir.Operation) -> list[ir.Content]:
     return [first, *uploads[:1]]
 
 
+def file_types(api: ir.Api, operation: ir.Operation) -> list[str]:
+    """The media types in which a file can be the whole body."""
+    return [
+        each.media_type
+        for each in (operation.body.contents if operation.body else ())
+        if each.kind == "binary"
+        and isinstance(api.sole(each.type), ir.AnyValue | ir.Scalar)
+    ]
+
+
 def variants(api: ir.Api, content: ir.Content) -> list[ir.Object]:
     """The objects whose fields become keywords; none for a whole `body=`."""
     choices = api.alternatives(content.type) if content.kind in _HAS_FIELDS else []

@@ -8,7 +8,7 @@ from sdkloom import ir
 from sdkloom.diagnostics import Failure
 from sdkloom.plan.claims import settle
 from sdkloom.plan.routes import Route, placeholders, read_routes
-from sdkloom.plan.verbs import PLAIN, VERBS
+from sdkloom.plan.verbs import PLAIN, READING, VERBS
 from sdkloom.plan.words import identifier, is_plural, singular, snake
 
 Path = tuple[str, ...]
@@ -177,6 +177,8 @@ class _Namer:
                 return "list" if lists else "retrieve"
             case "POST" if meant and verb != "post":
                 return meant
+            case "POST" if verb in READING:
+                return verb
             case "POST" if route.item and readable:
                 return verb if verb and not meant else "update"
             case "POST":

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from sdkloom import ir
+from sdkloom.plan.verbs import PLAIN
 from sdkloom.plan.words import snake
 
 _VERSION = re.compile(
@@ -13,6 +14,10 @@ _VERSION = re.compile(
 )
 _EXTENSION = re.compile(r"\.(json|xml|php|do|aspx?|\{\w+\})$")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_FORMAT = re.compile(r"\.(txt|[ct]sv|html|ya?ml|pdf|png|jpg|svg|geojson|jsonld?)$")
+_LEAD = re.compile(r"[A-Za-z]{4,}(?=[({])")  # Products({id})
+_NUMBER = re.compile(r"\d\d?")
+_DOTTED_ID = re.compile(r"[a-z]\w*(\.[a-z]\w*){2,}")
 _RPC = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)+")
 _SAYS_NOTHING = {"api", "apis", "rest", "openapi"}
 
@@ -23,7 +28,8 @@ class Route:
 
     `item` lists the placeholders after the last of them. `spoken` says that the last
     name is written as a verb (`:cancel`, `chat.post`). `version` stood before the
-    name at `version_at`. `flag` and `note` come from `?beta=true` and `#stream`.
+    name at `version_at`. `flag` comes from `?beta=true`, and `note` from `#stream` or
+    a format such as `.csv`.
     """
 
     names: tuple[str, ...]
@@ -45,9 +51,25 @@ def read_routes(operations: Sequence[ir.Operation]) -> list[Route]:
     versioned = all(any(map(_VERSION.fullmatch, parts)) for parts in paths)
     skipped = len(mounts.pop()) if versioned and len(mounts) == 1 else 0
     return [
-        _route(parts[skipped:], operation.path.removeprefix(operation.route))
+        _by_id(operation.id or "", parts[skipped:])
+        or _route(parts[skipped:], operation.path.removeprefix(operation.route))
         for parts, operation in zip(paths, operations, strict=True)
     ]
+
+
+def _by_id(name: str, parts: list[str]) -> Route | None:
+    """`/v1/{name}` hides its resources, which an id like `shop.carts.get` lists."""
+    hidden = len(parts) > 1 and _VERSION.fullmatch(parts[0]) and parts[1][:1] == "{"
+    if not hidden or not _DOTTED_ID.fullmatch(name):
+        return None
+    *resources, verb = map(snake, name.split(".")[1:])
+    names = (*resources, PLAIN.get(verb, verb))
+    return replace(_route(parts, ""), names=names, spoken=True)
+
+
+def _named_by(key: str, value: str) -> str:
+    """What a fixed query says: `?action=move` is `move`, but `?v=2` is `v2`."""
+    return key + value if value.isdigit() else value or key
 
 
 def _is_not_version(part: str) -> bool:
@@ -62,22 +84,28 @@ def _route(parts: list[str], suffix: str) -> Route:
         last = position == len(parts)
         if not part:
             continue
-        if _VERSION.fullmatch(part) and not version:
+        numbered = _NUMBER.fullmatch(part) and len(names) < 2 and not last
+        if (numbered or _VERSION.fullmatch(part)) and not version:
             version, version_at = "v" + snake(part.lstrip("vV")), len(names)
             continue
         if part.lower() in _SAYS_NOTHING and not names and not last:
             continue
-        noun, _, verb = _PLACEHOLDER.sub("{}", _EXTENSION.sub("", part)).partition(":")
+        bare = _EXTENSION.sub("", part)
+        if last and (extension := _FORMAT.search(bare)):
+            bare, suffix = bare[: extension.start()], suffix or f"#{extension[1]}"
+        noun, _, verb = _PLACEHOLDER.sub("{}", bare).partition(":")
         dotted = last and _RPC.fullmatch(noun) is not None
         fixed = [snake(each) for each in (noun.split(".") if dotted else [noun])]
         if "{}" in noun:
-            fixed = []
+            fixed = [snake(lead[0])] if (lead := _LEAD.match(noun)) else []
         if found := [each for each in (*fixed, snake(verb)) if each]:
-            names, item, spoken = names + found, [], dotted or bool(verb)
+            names, spoken = names + found, dotted or bool(verb)
+            item = [] if verb else placeholders(bare)
         else:
             item += placeholders(part)
     query, _, fragment = suffix.partition("#")
     key, _, value = query.lstrip("?").partition("=")
     flag = snake(key) if value == "true" else ""
-    note = snake(fragment.rpartition("=")[2]) or ("" if flag else snake(value or key))
+    said = snake(re.split("[=.]", fragment)[-1])
+    note = said or ("" if flag else snake(_named_by(key, value)))
     return Route(tuple(names), tuple(item), spoken, version, version_at, flag, note)

@@ -46,6 +46,7 @@ class Tables:
             paging=self._paging(operation),
             polling=self._polling(operation, poll),
             servers=self.access.own_servers(operation),
+            server_variables=self.access.own_variables(operation),
             security=self.access.own_security(operation),
             deprecated=operation.deprecated or None,
         )
@@ -61,27 +62,20 @@ class Tables:
             return None
         names = {a.name: a.wire for a in self.arguments[operation] if a.place == "body"}
         whole = next((name for name, wire in names.items() if wire is None), None)
-        encodings = {
-            name: call(
-                "Param",
-                name,
-                style=each.style,
-                explode=each.explode,
-                media_type=each.media_type,
-            )
-            for name, each in contents[-1].encodings.items()
-        }
+        file_types = bodies.file_types(api, operation)
         is_multipart = contents[-1].kind == "multipart"
         return call(
             "Body",
             "jsonl" if contents[0].kind == "sse" else contents[0].kind,
             contents[0].media_type,
-            fields=None if whole else names or None,
+            fields={name: wire for name, wire in names.items() if wire is not None}
+            or None,
             argument=whole,
             required=None if operation.body.required else False,
-            encodings=encodings or None,
+            encodings=_encodings(contents[-1].encodings),
             files=(is_multipart and bodies.file_fields(api, contents[-1])) or None,
             or_multipart=len(contents) > 1 or None,
+            file_types=(file_types != [contents[0].media_type] and file_types) or None,
         )
 
     def _replies(self, operation: ir.Operation) -> dict[str, list[Code]]:
@@ -165,11 +159,26 @@ class Tables:
         )
 
 
+def _encodings(encodings: Mapping[str, ir.Encoding]) -> dict[str, Code] | None:
+    return {
+        name: call(
+            "Param",
+            name,
+            style=each.style,
+            explode=each.explode,
+            allow_reserved=each.allow_reserved or None,
+            media_type=each.media_type,
+        )
+        for name, each in encodings.items()
+    } or None
+
+
 def _parameter(parameter: ir.Parameter) -> str:
     style, explode = _DEFAULT_STYLES[parameter.place]
     options: dict[str, Any] = {
         "allow_reserved": parameter.allow_reserved or None,
         "media_type": parameter.media_type,
+        "encodings": _encodings(parameter.encodings),
     }
     if (parameter.style, parameter.explode) != (style, explode):
         options = {"style": parameter.style, "explode": parameter.explode, **options}

@@ -11,6 +11,9 @@ _SYNONYMS = {
 # Each common word for a plain method, with the name that an SDK gives it.
 PLAIN = {word: name for name, words in _SYNONYMS.items() for word in words.split()}
 
+# A POST that does one of these makes nothing, so `create` would mislead.
+READING = frozenset("search find query lookup count download validate verify".split())
+
 _ACTIONS = """
     abort accept ack acknowledge activate analyze append apply approve archive assign
     attach authenticate authorize ban bind calculate cancel capture change check

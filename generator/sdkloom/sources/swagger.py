@@ -5,10 +5,10 @@ from typing import Any
 from sdkloom import pointers
 from sdkloom.diagnostics import Location
 from sdkloom.sources.document import Document
+from sdkloom.sources.grammar import METHODS, mapping, sequence
 
 Json = dict[str, Any]
 
-_METHODS = ("get", "put", "post", "delete", "options", "head", "patch")
 _FORM, _MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 _SECTIONS = {
     "definitions": "schemas",
@@ -33,7 +33,7 @@ _OF_PARAMETER = (
     "allowEmptyValue",
     "deprecated",
 )
-_STYLES = {"ssv": "spaceDelimited", "pipes": "pipeDelimited"}
+_STYLES = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
 _FLOWS = {"application": "clientCredentials", "accessCode": "authorizationCode"}
 
 
@@ -47,14 +47,6 @@ def upgrade(document: Document) -> Document:
         return document.locate(upgrader.origin(pointer))
 
     return Document(upgrader.document(), locate)
-
-
-def _mapping(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def _list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
 
 
 def _without(data: Json, *keys: str) -> Json:
@@ -88,11 +80,11 @@ class _Upgrader:
                     for path, item in root[section].items()
                 }
         if components := self._components():
-            data["components"] = _mapping(root.get("components")) | components
+            data["components"] = mapping(root.get("components")) | components
         return data
 
     def _components(self) -> Json:
-        old = {new: _mapping(self._root.get(key)) for key, new in _SECTIONS.items()}
+        old = {new: mapping(self._root.get(key)) for key, new in _SECTIONS.items()}
         produces = self._media_types({}, "produces")
         sections = {
             "schemas": {name: _schema(each) for name, each in old["schemas"].items()},
@@ -120,17 +112,19 @@ class _Upgrader:
             return [{"url": base}] if base else []
         if "://" in str(host):
             return [{"url": str(host).rstrip("/") + base}]
-        schemes = sorted(_list(owner.get("schemes")), key=lambda each: each != "https")
+        schemes = sorted(
+            sequence(owner.get("schemes")), key=lambda each: each != "https"
+        )
         return [{"url": f"{each}://{host}{base}"} for each in schemes or ["https"]]
 
     def _media_types(self, operation: Json, key: str) -> list[str]:
-        listed = _list(operation.get(key)) or _list(self._root.get(key))
+        listed = sequence(operation.get(key)) or sequence(self._root.get(key))
         return [str(each) for each in listed] or ["application/json"]
 
     def _followed(self, value: Any, pointer: str) -> tuple[Any, str]:
         """What a `$ref` stands for, and where; a broken one is left as it is."""
         seen = set()
-        while isinstance(ref := _mapping(value).get("$ref"), str) and ref not in seen:
+        while isinstance(ref := mapping(value).get("$ref"), str) and ref not in seen:
             seen.add(ref)
             try:
                 value = pointers.resolve(self._root, pointers.of_ref(ref))
@@ -144,7 +138,7 @@ class _Upgrader:
             return item
         found, shared = self._with_parameters(item, pointer)
         for key, operation in item.items():
-            if key.lower() in _METHODS and isinstance(operation, dict):
+            if key.lower() in METHODS and isinstance(operation, dict):
                 found[key] = self._operation(operation, shared, f"{pointer}/{key}")
         return found
 
@@ -153,7 +147,7 @@ class _Upgrader:
     ) -> tuple[Json, list[tuple[Json, str]]]:
         """`owner` with its true parameters, and those that make up a body."""
         found, in_body = _without(owner, "parameters"), []
-        for index, each in enumerate(_list(owner.get("parameters"))):
+        for index, each in enumerate(sequence(owner.get("parameters"))):
             place = f"{pointer}/parameters/{index}"
             target, origin = self._followed(each, place)
             if _is_in_body(target):
@@ -215,7 +209,7 @@ class _Upgrader:
             media["encoding"] = {name: each for name, each in styles.items() if each}
         names = [each for each in consumes if each.startswith((_FORM, "multipart/"))]
         if any(
-            "binary" in (e.get("format"), _mapping(e.get("items")).get("format"))
+            "binary" in (e.get("format"), mapping(e.get("items")).get("format"))
             for e in properties.values()
         ):
             names = [_MULTIPART]
@@ -230,11 +224,11 @@ class _Upgrader:
 
     def _response(self, old: Any, produces: list[str], pointer: str) -> Any:
         origin = self.origin(pointer)
-        if "$ref" in _mapping(old):
+        if "$ref" in mapping(old):
             target, origin = self._followed(old, origin)
             shared = origin.startswith("/responses/")
             if (
-                "$ref" in _mapping(target)
+                "$ref" in mapping(target)
                 or shared
                 and produces == self._media_types({}, "produces")
             ):
@@ -243,13 +237,13 @@ class _Upgrader:
         if not isinstance(old, dict):
             return old
         found = {"description": "", **_without(old, "schema", "examples", "headers")}
-        if headers := _mapping(old.get("headers")):
+        if headers := mapping(old.get("headers")):
             found["headers"] = {
                 name: _parameter(each) for name, each in headers.items()
             }
         if old.get("schema") is not None:
-            schema, examples = _schema(old["schema"]), _mapping(old.get("examples"))
-            if _mapping(schema).get("format") == "binary":
+            schema, examples = _schema(old["schema"]), mapping(old.get("examples"))
+            if mapping(schema).get("format") == "binary":
                 produces = [e for e in produces if "json" not in e] or [
                     "application/octet-stream"
                 ]
@@ -262,7 +256,7 @@ class _Upgrader:
 
 
 def _is_in_body(parameter: Any) -> bool:
-    return _mapping(parameter).get("in") in ("body", "formData")
+    return mapping(parameter).get("in") in ("body", "formData")
 
 
 def _parameter(old: Any) -> Any:
@@ -283,19 +277,20 @@ def _schema_of(parameter: Json) -> Json:
         for k, v in own.items()
         if k in ("x-nullable", "x-ms-enum") or k[:2] != "x-"
     }
-    return _mapping(_schema(own | _mapping(parameter.get("schema"))))
+    return mapping(_schema(own | mapping(parameter.get("schema"))))
 
 
 def _style(parameter: Json) -> Json:
-    if parameter.get("type") != "array" or parameter.get("in") not in (
-        "query",
-        "formData",
-    ):
+    if parameter.get("type") != "array":
         return {}
     format = str(parameter.get("collectionFormat", "csv"))
-    style = {"style": _STYLES.get(format, "form"), "explode": format == "multi"}
-    # OpenAPI 3 has no name for tab-separated values.
-    return style | {"x-sdkloom-style": "tabDelimited"} if format == "tsv" else style
+    # OpenAPI 3 has no tab-separated values, and only commas in paths and headers.
+    own = {"x-sdkloom-style": _STYLES[format]} if format in _STYLES else {}
+    if parameter.get("in") not in ("query", "formData"):
+        return own
+    if format == "tsv":
+        return {"style": "form", "explode": False} | own
+    return {"style": _STYLES.get(format, "form"), "explode": format == "multi"}
 
 
 def _schema(old: Any) -> Any:
@@ -328,7 +323,7 @@ def _ref(ref: str) -> str:
 
 
 def _scheme(old: Any) -> Any:
-    kind = _mapping(old).get("type")
+    kind = mapping(old).get("type")
     if kind == "basic":
         return old | {"type": "http", "scheme": "basic"}
     if kind != "oauth2":

@@ -43,9 +43,10 @@ def docs_files(sdk: Sdk, templates: Templates) -> dict[str, str]:
         "models": models,
         "webhooks": reference.webhooks(),
     }
+    readme = "docs/README.md" if sdk.endpoints else "docs/payloads.md"
     return pages | {
-        "README.md": templates.render("docs/README.md", docs="docs/", **shared),
-        "docs/index.md": templates.render("docs/README.md", docs="", **shared),
+        "README.md": templates.render(readme, docs="docs/", **shared),
+        "docs/index.md": templates.render(readme, docs="", **shared),
         "docs/reference/index.md": templates.render("docs/methods.md", **shared),
         "docs/models/index.md": templates.render("docs/types.md", **shared),
         "docs/site.css": templates.render("docs/site.css"),

@@ -14,6 +14,9 @@ _PLACES = {"header": "header", "query": "query parameter", "cookie": "cookie"}
 
 
 def guide(sdk: Sdk, examples: Examples) -> dict[str, Any]:
+    title = inline(one_line(sdk.api.title)) or sdk.package
+    if not sdk.endpoints:
+        return {"title": title}
     first = examples.first()
     endpoints = [first, *(e for e in sdk.endpoints if not e.operation.deprecated)]
     streaming = next((each for each in endpoints if each.operation.stream), None)
@@ -39,7 +42,7 @@ def guide(sdk: Sdk, examples: Examples) -> dict[str, Any]:
         "asyncio.run(main())"
     )
     return {
-        "title": inline(one_line(sdk.api.title)) or package,
+        "title": title,
         "servers": [code(each) for each in servers],
         "credentials": [
             {
