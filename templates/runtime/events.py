@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import httpx2
@@ -73,7 +75,14 @@ class Reader:
         """Each event was checked as it came, so the whole is only given its types."""
         assert self.dialect
         whole = self.dialect.fold(map(parse_json, self._kept))
-        return decoder(self._types, self._reply_type).walk(whole)[0]
+        typed = decoder(self._types, self._reply_type)
+        reply, reading = typed.walk(whole)
+        # Folding drops a tool call's `index`, which a few APIs want in a reply too.
+        paths = [each.keys for each in reading.breaches if each.keys[-1:] == ("index",)]
+        for *path, _ in paths:
+            if path and isinstance(path[-1], int):
+                reduce(getitem, path, whole).setdefault("index", path[-1])
+        return typed.walk(whole)[0] if paths else reply
 
     def error(self, message: str, body: Any = None) -> StreamError:
         request_id = request_id_of(self.response.headers)
@@ -86,6 +95,8 @@ class Reader:
                 raise self._sent_error(data)
             bare = data.strip()
             if bare in ends:
+                if self._streaming.dialect == "messages":
+                    raise self.error("The stream was cut short, before `message_stop`.")
                 self.finished = True
                 return
             if not bare or ((name or len(bare) < 20) and self._is_ping(name, bare)):

@@ -61,8 +61,8 @@ def _event_in(block: bytes) -> list[Event]:
             data.append(value.removeprefix(b" "))
         elif field == b"event":
             name = value.strip()
-    if not data and block.lstrip().startswith(b"{"):
-        data = [block]  # Some servers send an error with no field name before it.
+    if not data and block.lstrip().startswith((b"{", b"<")):
+        data = [block]  # An error or an error page, sent with no field name before it.
     if not data and name != b"error":
         return []
     return [(name.decode(errors="replace"), b"\n".join(data))]
