@@ -242,3 +242,25 @@ def test_front_matter_without_a_spec_is_noted():
     said = Diagnostics()
     assert fragments(page("a.mdx", "---\nopenapi: GET /pets\n---\n"), said) == []
     assert [each.code for each in said] == ["front-matter-without-spec"]
+
+
+def test_front_matter_without_a_spec_finds_the_sites_own(site, tmp_path):
+    (site.parent / "pets.json").rename(tmp_path / "en" / "openapi.json")
+    site.write_text("---\nopenapi: GET /pets\n---\n")
+    said = Diagnostics()
+    assert list(sources.load([str(site)], said).data["paths"]["/pets"]) == ["get"]
+    assert said == []
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        '{% openapi src="pets.json" path="/pets" method="get" %}\n{% endopenapi %}',
+        '{% openapi-operation spec="pets" path="/pets" method="get" %}\n'
+        "[OpenAPI pets](../api/pets.json)\n{% endopenapi-operation %}",
+    ],
+)
+def test_a_gitbook_block_gives_the_operation_it_names(site, block):
+    site.write_text(f"# Pets\n\n{block}\n")
+    data = sources.load([str(site)], Diagnostics()).data
+    assert list(data["paths"]["/pets"]) == ["get"]

@@ -8,7 +8,7 @@ import pytest
 from sdkloom import sources
 from sdkloom.diagnostics import Diagnostics
 from sdkloom.sources.embedded import fragments
-from sdkloom.sources.lenient import operations
+from sdkloom.sources.grammar import operations
 from tests.merge.sites import JSON, assert_valid, page
 from tests.support.sdk import generate
 from tests.support.server import json_reply, sse_reply

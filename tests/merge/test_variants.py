@@ -144,3 +144,27 @@ def test_a_field_that_the_pages_own_example_omits_is_not_required():
     example = {"model": "owl", "shots": 2}
     data = merged(a=spec(owl, example=example), b=spec(model("fox")))
     assert variants(data)["OwlVideosRequest"]["required"] == ["model"]
+
+
+def test_a_model_that_gets_its_own_page_leaves_its_siblings_as_they_were():
+    pages = {
+        "all": spec(model("owl", "fox", "elk", seed=INTEGER, image=TEXT, clip=TEXT)),
+        "owl": spec(model("owl", seed=INTEGER)),
+        "fox": spec(model("fox", image=TEXT)),
+    }
+    before = variants(merged(**pages))
+    after = variants(merged(**pages, elk=spec(model("elk", clip=TEXT))))
+    assert before.keys() == after.keys()
+    assert [name for name in after if before[name] != after[name]] == [
+        "ElkVideosRequest"
+    ]
+
+
+def test_quick_starts_take_no_fields_from_their_reference():
+    fields = dict.fromkeys(["seed", "size", "style", "hook"], TEXT)
+    data = merged(
+        reference=spec(model("owl", "fox", "elk", **fields)),
+        owl=spec(model("owl")),
+        fox=spec(model("fox")),
+    )
+    assert all(each == set(fields) for each in fields_by_model(data).values())

@@ -142,6 +142,7 @@ _KEYS: dict[str, Test] = {
     "prefixes": _table_of(_is_name),
     "credentials": _table_of(_is_name),
     "shapes": _table_of(_is_text),
+    "homes": _table_of(_is_text),
     "fields": _table_of(_table_of(_is_name)),
     "files": _table_of(_is_text),
 }

@@ -51,6 +51,8 @@ def declare(
                 found.append(Alias(sent, node, union(request.spelled_out(node))))
         if found:
             modules[module] += found
+    for name, (node, heir) in names.former.items():
+        modules[names.modules[node]].append(Alias(name, node, heir))
     return dict(sorted(modules.items()))
 
 

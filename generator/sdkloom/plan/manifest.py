@@ -21,6 +21,7 @@ class Memory:
     credentials: dict[str, str] = field(default_factory=dict)
     types: dict[str, str] = field(default_factory=dict)
     shapes: dict[str, str] = field(default_factory=dict)
+    homes: dict[str, str] = field(default_factory=dict)
     fields: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
@@ -38,6 +39,7 @@ def recall(manifest: Manifest | None) -> Memory:
         manifest.get("credentials", {}),
         manifest.get("prefixes", {}) | manifest.get("types", {}),
         manifest.get("shapes", {}),
+        manifest.get("homes", {}),
         manifest.get("fields", {}),
     )
 
@@ -55,6 +57,7 @@ def record(sdk: Sdk) -> Manifest:
         "types": {key: name for key, name in names if name in declared},
         "prefixes": {key: name for key, name in names if name not in declared},
         "shapes": dict(sorted(sdk.shapes.items())),
+        **({"homes": dict(sorted(sdk.homes.items()))} if sdk.homes else {}),
         "fields": dict(sorted(sdk.field_names.items())),
         "broken_refs": sorted(set(sdk.api.broken_refs)),
     }

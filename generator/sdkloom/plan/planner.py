@@ -60,6 +60,7 @@ def plan(api: ir.Api, provider: Provider, memory: Memory) -> Sdk:
         ),
         type_names=names.by_key,
         shapes=names.shapes,
+        homes=names.homes,
         field_names=field_names(modules),
     )
 

@@ -152,6 +152,7 @@ class Sdk:
     service: str
     type_names: Mapping[str, str]
     shapes: Mapping[str, str]
+    homes: Mapping[str, str]
     field_names: Mapping[str, Mapping[str, str]]
 
     @property

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sdkloom import ir
 from sdkloom.diagnostics import Failure
 from sdkloom.plan import bodies
 from sdkloom.plan.claims import settle
 from sdkloom.plan.directions import Used, used_types
+from sdkloom.plan.homes import Homes
 from sdkloom.plan.manifest import Memory
 from sdkloom.plan.places import Place, find_places, is_class
 from sdkloom.plan.shapes import earlier_keys, shape
@@ -27,7 +28,10 @@ _LONGEST = 120
 
 @dataclass(frozen=True)
 class TypeNames:
-    """`by_key` and `shapes` are what the manifest keeps for the next run."""
+    """`by_key`, `shapes` and `homes` are what the manifest keeps for the next run.
+
+    `former` maps the name of a class that another has absorbed to that other.
+    """
 
     reply: dict[ir.Type, str]
     request: dict[ir.Type, str]
@@ -35,6 +39,8 @@ class TypeNames:
     modules: dict[ir.Type, str]
     by_key: dict[str, str]
     shapes: dict[str, str]
+    homes: dict[str, str] = field(default_factory=dict)
+    former: dict[str, tuple[ir.Type, str]] = field(default_factory=dict)
 
 
 def name_types(
@@ -47,12 +53,15 @@ def name_types(
     used = used_types(api)
     shapes = {each.key: shape(each.node) for each in places}
     chosen = _chosen(places, renames)
-    held = _held(earlier_keys(shapes, memory.shapes), memory.types, chosen)
+    declared = [each for each in places if is_class(each.node) or _is_alias(each)]
+    keys = {each.node: each.key for each in declared}
+    homes = Homes(api, keys)
+    earlier = _earlier(shapes, keys, homes, memory)
+    held = _held(earlier, memory.types, chosen)
     for key in (each.key for each in places if each.node in used["reply"]):
         if key in held and held[key] == held.get(f"{key} sent"):
             del held[key]  # it stays with the request's class
     stems = _stems(places, chosen | held)
-    declared = [each for each in places if is_class(each.node) or _is_alias(each)]
     derived = _derived(declared, stems, held, used, _parsed_replies(api))
 
     names = TypeNames({}, {}, {}, {}, stems | derived, shapes)
@@ -65,7 +74,38 @@ def name_types(
             names.request[node] = derived.get(f"{place.key} sent", stem)
         if f"{place.key} parsed" in derived:
             names.parsed[node] = derived[f"{place.key} parsed"]
+    _keep_homes(names, homes, memory)
     return names
+
+
+def _earlier(
+    shapes: Mapping[str, str], keys: Mapping[ir.Type, str], homes: Homes, memory: Memory
+) -> dict[str, str]:
+    """The key that each place had before, known by itself, its shape or its home."""
+    earlier = earlier_keys(shapes, memory.shapes)
+    for was in sorted(memory.shapes.keys() - earlier.values()):
+        names = (memory.types.get(was + suffix, "") for suffix in ("", " sent"))
+        found = (homes.find(memory.homes.get(name, "")) for name in names)
+        if heir := next((keys[n] for n in found if n and keys[n] not in earlier), None):
+            earlier[heir] = was
+    return earlier
+
+
+def _keep_homes(names: TypeNames, homes: Homes, memory: Memory) -> None:
+    """Notes each class's home, and what now stands at those of the classes gone."""
+    sides: dict[ir.Direction, dict[ir.Type, str]]
+    sides = {"request": names.request, "reply": names.reply}
+    for direction, side in sides.items():
+        ways = homes.of(direction).items()
+        names.homes.update((side[node], way) for node, way in ways if node in side)
+    in_use = {*names.reply.values(), *names.request.values(), *names.parsed.values()}
+    for name in sorted(filter(_is_class_name, memory.homes.keys() - in_use)):
+        home = memory.homes[name]
+        side = sides[homes.direction(home)]
+        if (node := homes.find(home)) and node in side:
+            names.former[name] = node, side[node]
+            names.by_key[f"former {name}"] = name
+            names.homes[name] = home
 
 
 def _held(

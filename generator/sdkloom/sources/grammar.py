@@ -160,15 +160,30 @@ def lookup(data: Any, pointer: str) -> Any:
         return None
 
 
+def mapping(value: Any) -> dict[str, Any]:
+    """`value` where it is a mapping, as it should be; otherwise an empty one."""
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def mapping_at(value: Any, key: str) -> dict[str, Any]:
-    """A member that should be a mapping; empty where it is not one."""
-    member = value.get(key) if isinstance(value, dict) else None
-    return member if isinstance(member, dict) else {}
+    return mapping(mapping(value).get(key))
 
 
 def list_at(value: Any, key: str) -> list[Any]:
-    member = value.get(key) if isinstance(value, dict) else None
-    return member if isinstance(member, list) else []
+    return sequence(mapping(value).get(key))
+
+
+def operations(data: dict[str, Any]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """The path (or webhook), method and object of each operation."""
+    for section in ("paths", "webhooks"):
+        for path, item in mapping(data.get(section)).items():
+            for method, operation in mapping(item).items():
+                if method in METHODS and isinstance(operation, dict):
+                    yield path, method, operation
 
 
 def version_of(data: dict[str, Any]) -> str:

@@ -58,7 +58,9 @@ def load(
         pages = Gatherer(reader, diagnostics, include, exclude, progress).gather(
             sources
         )
-        readings = without_parts(list(map(read, pages)), reader.referrers)
+        readings = list(map(read, pages))
+        find_unnamed_specs(readings)
+        readings = without_parts(readings, reader.referrers)
         diagnostics.extend(each for one in readings for each in one.diagnostics)
         useful = [each for each in readings if each.documents]
         if not useful:
@@ -107,6 +109,20 @@ def documents_in(page: Page, diagnostics: Diagnostics) -> list[Document]:
 
     inferred = infer(page, diagnostics)
     return [inferred] if inferred else []
+
+
+def find_unnamed_specs(readings: list[Reading]) -> None:
+    """Pages on disk that name only an operation look for a spec, if none was given."""
+    if any(each.is_data and each.documents for each in readings):
+        return
+    from sdkloom.sources.embedded.references import WITHOUT_SPEC, in_usual_spec
+
+    for each in readings:
+        is_lacking = any(said.code == WITHOUT_SPEC for said in each.diagnostics)
+        if is_lacking and not is_url(each.page.address):
+            fresh = Diagnostics()
+            if documents := in_usual_spec(each.page, fresh):
+                each.documents, each.diagnostics = documents, fresh
 
 
 def without_parts(

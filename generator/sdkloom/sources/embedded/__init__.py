@@ -5,7 +5,7 @@ import re
 from sdkloom.diagnostics import Diagnostics, Failure, Location
 from sdkloom.sources.bundle import bundle
 from sdkloom.sources.document import Document, Page
-from sdkloom.sources.embedded import front_matter, mintlify_legacy
+from sdkloom.sources.embedded import mintlify_legacy, references
 from sdkloom.sources.embedded.fences import Fence, fences
 from sdkloom.sources.embedded.repairs import repair
 from sdkloom.sources.grammar import METHODS
@@ -33,19 +33,21 @@ def fragments(page: Page, diagnostics: Diagnostics) -> list[Document]:
         lines = text.split("\n")
         for fence in fences(text):
             above = lines[after : fence.line - 1]
-            if document := _read(fence, above, page):
+            if document := _read(fence, above, page, diagnostics):
                 repair(document.data, above, text)
                 found.append(bundle(document, page, diagnostics))
                 after = fence.line + fence.text.count("\n")
-    return found or front_matter.named_operation(text, page, diagnostics)
+    return found or references.named_operations(text, page, diagnostics)
 
 
-def _read(fence: Fence, above: list[str], page: Page) -> Document | None:
+def _read(
+    fence: Fence, above: list[str], page: Page, diagnostics: Diagnostics
+) -> Document | None:
     _require_closed(fence, above, page)
     named = _names_operation(fence)
     if not named and not (_has_version(fence) and HAS_OPERATIONS.search(fence.text)):
         return None
-    document = parse(fence.text, page.address, fence.line + 1)
+    document = parse(fence.text, page.address, fence.line + 1, diagnostics)
     if mintlify_legacy.is_legacy(document.data):
         return mintlify_legacy.convert(document)
     keys = document.data.keys()

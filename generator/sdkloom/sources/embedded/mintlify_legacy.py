@@ -6,7 +6,7 @@ from typing import Any
 from sdkloom import pointers
 from sdkloom.diagnostics import Location
 from sdkloom.sources.document import Document
-from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.grammar import mapping, sequence
 
 Json = dict[str, Any]
 

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from sdkloom.sources.grammar import METHODS, walk
-from sdkloom.sources.lenient import mapping, operations, sequence
+from sdkloom.sources.grammar import METHODS, mapping, operations, sequence, walk
 
 Json = dict[str, Any]
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sdkloom.diagnostics import Diagnostics
 from sdkloom.sources.document import Document, Page
-from sdkloom.sources.grammar import METHODS
-from sdkloom.sources.lenient import mapping, operations, sequence
+from sdkloom.sources.grammar import METHODS, mapping, operations, sequence
 from sdkloom.sources.merge import access, names
 from sdkloom.sources.merge.components import Components, mark_owner
 from sdkloom.sources.merge.endpoints import Entry, group, read_entries
 from sdkloom.sources.merge.front import front
 from sdkloom.sources.merge.graph import Node, Reader, reachable, schemas_in
+from sdkloom.sources.merge.hosts import split_by_host
 from sdkloom.sources.merge.part import SOURCE, Part, prepare
 from sdkloom.sources.merge.replies import share_errors
 from sdkloom.sources.merge.shapes import Shapes
@@ -33,9 +33,8 @@ def merge(parts: Sequence[tuple[Page, Document]], diagnostics: Diagnostics) -> D
     shapes.assign([*schemas_in([[e.operation, e.parameters] for e in entries]), *spare])
 
     schemes = access.Schemes(readers)
-    united = _unite_all(
-        group(entries, diagnostics), Widener(shapes), schemes, diagnostics
-    )
+    groups = split_by_host(group(entries, diagnostics), diagnostics)
+    united = _unite_all(groups, Widener(shapes), schemes, diagnostics)
     root = _assemble(ready, united)
     if schemes.components:
         root["components"] = {"securitySchemes": schemes.components}

@@ -10,7 +10,7 @@ from typing import Any
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostics
-from sdkloom.sources.lenient import mapping
+from sdkloom.sources.grammar import mapping
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.endpoints import Entry, url
 from sdkloom.sources.merge.graph import Node, Reader

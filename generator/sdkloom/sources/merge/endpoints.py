@@ -9,8 +9,7 @@ from typing import Any
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostics
-from sdkloom.sources.grammar import METHODS
-from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.grammar import METHODS, mapping, sequence
 from sdkloom.sources.merge.graph import Node, Reader
 from sdkloom.sources.merge.part import INFERRED
 

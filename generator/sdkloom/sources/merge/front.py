@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.grammar import mapping, sequence
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.endpoints import url
 from sdkloom.sources.merge.graph import Node

@@ -11,8 +11,7 @@ from urllib.parse import quote
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Location
-from sdkloom.sources.grammar import FIELDS, kind_below, lookup
-from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.grammar import FIELDS, kind_below, lookup, mapping, sequence
 from sdkloom.sources.merge.part import Part
 
 # The keywords of a schema that hold a schema or a list of them, and a map of them.

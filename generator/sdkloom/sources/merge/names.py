@@ -36,7 +36,7 @@ def commonest(values: Iterable[str]) -> str | None:
 
 
 def path_words(path: str) -> list[str]:
-    plain = words(re.sub(r"\{[^}]*\}", "", path))
+    plain = words(re.sub(r"\{[^}]*\}|#.*", "", path))
     return [word for word in plain if not VERSION.fullmatch(word)]
 
 

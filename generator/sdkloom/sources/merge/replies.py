@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from sdkloom.sources.lenient import mapping
+from sdkloom.sources.grammar import mapping
 from sdkloom.sources.merge.endpoints import Entry
 from sdkloom.sources.merge.graph import Node, Schema
 from sdkloom.sources.merge.shapes import unwrap

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.grammar import mapping, sequence
 from sdkloom.sources.merge.graph import SCHEMA_MAPS, Schema
 
 WORDING = frozenset(

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.grammar import mapping, sequence
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.endpoints import Entry
 from sdkloom.sources.merge.graph import Node, Schema, schemas_in

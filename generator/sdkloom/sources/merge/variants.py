@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.grammar import mapping, sequence
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.components import mark_owner
 from sdkloom.sources.merge.graph import Schema
@@ -63,6 +63,13 @@ def unite_bodies(pages: list[Body], path: str, widener: Widener) -> Schema:
     if any(variant.models for variant in variants):
         union[KEYED_BY] = key
     return union
+
+
+def offers(schema: Schema) -> set[str]:
+    """What sets a body apart: its models, or else its fields."""
+    bodies = _members(Body(schema, [], {}))
+    _name_models(bodies)
+    return {each for body in bodies for each in body.models or fields(body.schema)}
 
 
 def _members(page: Body) -> list[Body]:
@@ -135,26 +142,42 @@ def _by_model(bodies: list[Body], key: str) -> list[_Variant]:
     for body in bodies:
         for model in body.models:
             pages_of[model].append(body)
-    sets = {body: frozenset(body.models) for body in bodies}
-    overviews = {
-        body
-        for body in bodies
-        if all(any(sets[b] < sets[body] for b in pages_of[m]) for m in body.models)
-    }
+    yielded = {body: _yielded(body, pages_of) for body in bodies}
     variants: dict[tuple[Body, ...], _Variant] = {}
     variant_of = {}
     for model, pages in pages_of.items():
-        own = tuple(body for body in pages if body not in overviews)
+        own = tuple(body for body in pages if model not in yielded[body])
         variant_of[model] = variants.setdefault(own, _Variant(list(own)))
         variant_of[model].models.append(model)
-    for body in bodies:
-        if body in overviews:
-            _share_out(body, {model: variant_of[model] for model in body.models}, key)
+    for body, models in yielded.items():
+        _share_out(body, {model: variant_of[model] for model in models}, key)
     return list(variants.values())
 
 
+def _yielded(wide: Body, pages_of: dict[str, list[Body]]) -> list[str]:
+    """The models that an overview leaves to pages of their own.
+
+    A reference with a quick start or two for some of its models is no overview.
+    """
+    models = frozenset(wide.models)
+    narrower = {
+        model: [body for body in pages_of[model] if models > frozenset(body.models)]
+        for model in wide.models
+    }
+    if all(narrower.values()):
+        return wide.models
+    half = len(fields(wide.schema)) / 2
+    full = {
+        model: frozenset(body.models)
+        for model, bodies in narrower.items()
+        for body in bodies
+        if len(fields(body.schema)) >= half
+    }
+    return list(full) if len(set(full.values())) > 1 else []
+
+
 def _share_out(overview: Body, variants: dict[str, _Variant], key: str) -> None:
-    """A page over several models that all have their own adds only what those lack.
+    """An overview adds to its models' own pages only what all of those lack.
 
     Its fields are the sum of theirs, and would let each model take the others'.
     """
@@ -163,6 +186,8 @@ def _share_out(overview: Body, variants: dict[str, _Variant], key: str) -> None:
         for variant in variants.values()
     }
     anywhere = set().union(*has.values())
+    if len(variants) < len(overview.models):
+        anywhere.update(fields(overview.schema))  # They may be the other models' own.
     for model, variant in variants.items():
         shown = [e for e in map(mapping, overview.examples) if e.get(key) == model]
         variant.overviews.append(overview)

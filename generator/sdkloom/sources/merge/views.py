@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from sdkloom.sources.lenient import mapping, sequence
+from sdkloom.sources.grammar import mapping, sequence
 from sdkloom.sources.merge.graph import Schema
 from sdkloom.sources.merge.shapes import is_wording
 

@@ -21,7 +21,9 @@ __all__ = ["infer"]
 
 _BODY = re.compile(r"(?:request )?body(?: parameters)?|请求体(?:参数)?", re.I)
 _HTML = re.compile(r"\s*+<(?:[!?]|[a-z][a-z\d]*+[\s>]|HTML)")
-_MARKDOWN = re.compile(r"^[ \t]*+(?:```|~~~|\|[ :]*+-|<ParamField)|^#{1,6} \S", re.M)
+_MARKDOWN = re.compile(
+    r"^[ \t]*+(?:```|~~~|\|[ :]*+-|<ParamField|\{% )|^#{1,6} \S", re.M
+)
 
 
 def infer(page: Page, diagnostics: Diagnostics) -> Document | None:

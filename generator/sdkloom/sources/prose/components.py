@@ -40,7 +40,7 @@ def lift_components(text: str, blocks: list[Block]) -> str:
             _flush(rows, blocks)
         kept += [_blank(between) if depth else between, _blank(tag[0])]
         line += between.count("\n")
-        attributes = _attributes(tag["attributes"])
+        attributes = attributes_in(tag["attributes"])
         if name in _FIELDS and closes:
             depth = max(depth - 1, 0)
         elif name in _FIELDS:
@@ -64,9 +64,9 @@ def _flush(rows: list[Row], blocks: list[Block]) -> None:
         rows.clear()
 
 
-def _attributes(text: str) -> dict[str, str]:
+def attributes_in(text: str, blank: str = "true") -> dict[str, str]:
     return {
-        name: "".join(values).strip("\"'") or "true"
+        name: "".join(values).strip("\"'") or blank
         for name, *values in _ATTRIBUTE.findall(text)
     }
 

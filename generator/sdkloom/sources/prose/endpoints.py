@@ -29,6 +29,8 @@ _HALF = re.compile(
     re.A,
 )
 _ORIGIN = re.compile(r"https?://[^/]*+|\$?\{\{?\w++\}\}?|\$\w++|<\w++>|[^/]*+")
+# Where all operations share one path, this parameter is part of each one's address.
+_ACTION = re.compile(r"[?&](Action=[A-Z]\w*+)", re.A)
 _SPHINX_VARIABLE = re.compile(r"(?<=/)\((?:\w++: ?)?(\w++)\)")
 _VARIABLE = re.compile(
     r"\$?\{\{?([\w.-]++)\}\}?|<(?:\w++:)?([\w-]++)>|(?<=/)[:$]([A-Za-z_]\w*+)"
@@ -43,11 +45,13 @@ class Endpoint:
 
     @classmethod
     def at(cls, method: str, url: str) -> "Endpoint":
+        action = _ACTION.search(url)
         url = re.split("[?#]", url)[0]
         origin = match[0] if (match := _ORIGIN.match(url)) else ""
         path = url[len(origin) :].rstrip(".") or "/"
         path = _VARIABLE.sub(lambda name: f"{{{name[name.lastindex or 0]}}}", path)
         path = re.sub(r"(\{[\w.-]++\})|[{}]", lambda m: m[1] or quote(m[0]), path)
+        path += f"?{action[1]}" if action else ""
         return cls(method.upper(), path, re.sub(r"//[^/]*@", "//", origin))
 
     @property

@@ -14,12 +14,16 @@ _STEP = re.compile(r"\[(?:\d*+|[*inN])\]|\.(?:N|\d++)(?![\w-])|([\w$-]++)")
 
 @dataclass
 class Entry:
-    """`said` maps the meaning of a column to its text. Depths only compare."""
+    """`said` maps the meaning of a column to its text. Depths only compare.
+
+    One that `opens` is followed by its own fields, with nothing to show their end.
+    """
 
     line: int
     name: str
     depth: int = 0
     said: dict[str, str] = field(default_factory=dict)
+    opens: bool = False
 
     @property
     def is_typed(self) -> bool:

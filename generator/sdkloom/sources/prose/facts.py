@@ -1,6 +1,7 @@
 """A field's type, need, default, values and range, where its words leave no doubt."""
 
 import re
+from itertools import takewhile
 from typing import Any
 
 from sdkloom.sources.prose.blocks import plain
@@ -61,6 +62,13 @@ _VALUES = re.compile(
     r"\s*+((?:[^.。;；\n]|\.(?=\S))++)",
     re.I,
 )
+_FIXED = re.compile(
+    r"(?:\bfixed(?: value)?(?: as| to| at|:)|(?:^|(?<=[.,] ))must be(?: set to)?"
+    r"|固定值?[为是:：]++|必须设置为)\s*+(`[^`]++`)(?=\s*+(?:$|[.。]))",
+    re.I | re.M,
+)
+_AT_TIMES = re.compile(r"\b(?:when|if|unless|otherwise)\b|[时若]|如果|否则", re.I)
+_BULLET = re.compile(r"[-*]\s++(`[^`]++`)(?:\s*+[-–—:：(（].*+)?")
 _VALUE_GAP = re.compile(r"[,，、|]\s*+(?:or |and )?| / | or | and |[或和]|(?<=`)/(?=`)")
 _VALUE = re.compile(r"`\"?([^`\"]++)\"?`|[\"']([^\"']++)[\"']|([\w.:*+-]++)", re.A)
 _SPAN = rf"({_NUMBER})\s*+(?:[-–~～]|to|and|到|至)\s*+({_NUMBER})"
@@ -135,7 +143,7 @@ def describe(shape: Shape, said: dict[str, str]) -> None:
 
 
 def _constrain(shape: Shape, kind: str, text: str, column: str) -> None:
-    lists = [column] if column.strip() else _VALUES.findall(text)
+    lists = [column] if column.strip() else _stated_values(text)
     values = _values(lists[0], kind) if len(lists) == 1 else []
     if values and kind in ("string", "integer"):
         shape.keywords["enum"] = values
@@ -146,6 +154,18 @@ def _constrain(shape: Shape, kind: str, text: str, column: str) -> None:
             low, high = (_typed(each, "number") for each in spans.pop())
             if low < high:
                 shape.keywords |= {"minimum": low, "maximum": high}
+
+
+def _stated_values(text: str) -> list[str]:
+    """Each list of values in `text`, whether on one line or as bullets below it."""
+    lists = [] if _AT_TIMES.search(text) else _FIXED.findall(text)
+    for found in _VALUES.finditer(text):
+        lines = filter(None, map(str.strip, text[found.start(1) :].split("\n", 200)))
+        items = takewhile(lambda line: line.startswith(("- ", "* ")), lines)
+        bullets = [_BULLET.fullmatch(item) for item in items]
+        is_list = bullets and all(bullets)
+        lists.append(", ".join(b[1] for b in bullets if b) if is_list else found[1])
+    return lists
 
 
 def _values(text: str, kind: str) -> list[Any]:

@@ -7,7 +7,7 @@ from sdkloom.sources.prose.vocabulary import role_of
 
 
 def introduces_children(text: str) -> bool:
-    words = r"(?:show |child )*+(?:properties|attributes)|子?属性"
+    words = r"(?:show |hide |child )*+(?:properties|attributes)|子?属性"
     return bool(re.fullmatch(words, plain(text[:40]).strip(":： "), re.I))
 
 

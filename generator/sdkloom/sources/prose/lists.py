@@ -1,4 +1,4 @@
-"""Fields written as list itemss or headings of their own."""
+"""Fields written as list items or headings of their own."""
 
 import re
 
@@ -16,12 +16,16 @@ _ONE_TYPE = (
 )
 _TYPE = rf"{_ONE_TYPE}(?:[`*]*+(?: or | ?[|/或] ?)[`*]*+{_ONE_TYPE}){{0,6}}"
 _NEED = r"required|optional|必[填选需须]|可选|选填|非必[填选需须]"
+# Whatever stands where only a type can: `(Recipient, required)`.
+_ANY_TYPE = (
+    r"(?<=\()(?!nullable|required|optional)[\w ]{1,160}+(?=, (?:required|optional)\b)"
+)
 _ENDS = (
     rf"(?=\s*+(?:$|[^\w\s]|_|{_NEED}|default|nullable)|\s++(?-i:[A-Z]|[^\x00-\x7f]))"
 )
 _ATTRIBUTE = re.compile(
     r"[\s`*_,，:：;；(（)）\[\]【】|·•–—-]*+"
-    rf"(?:(?P<type>{_TYPE})|(?P<required>{_NEED})|(?P<nullable>nullable)"
+    rf"(?:(?P<type>{_TYPE}|{_ANY_TYPE})|(?P<required>{_NEED})|(?P<nullable>nullable)"
     r"|(?:defaults?(?: to|:|=)?|默认值?[:：]?) ?[`\"]?(?P<default>[\w.:/-]++)[`\"]?)"
     + _ENDS,
     re.I,
@@ -91,6 +95,9 @@ class ListReader:
 
     def _completes(self, entry: Entry, block: Text) -> bool:
         if introduces_children(block.text):
+            # "Show ..." stands in place of fields that are folded away.
+            is_folded = "show" in block.text.lower()
+            entry.opens = not is_folded and entry.shape().can_hold_fields()
             return True
         fact = _FACT.fullmatch(block.text)
         column = column_of(fact[1]) if fact else ""

@@ -16,6 +16,7 @@ from sdkloom.sources.prose.blocks import (
     inline,
 )
 from sdkloom.sources.prose.components import lift_components
+from sdkloom.sources.prose.gitbook import respell_blocks
 from sdkloom.sources.prose.html import read_html
 from sdkloom.sources.prose.labels import paragraph
 
@@ -34,7 +35,7 @@ def read_markdown(text: str) -> list[Block]:
         blocks += _front_matter(front[1])
         text = "\n" * front[0].count("\n") + text[front.end() :]
     text = _lift_html_tables(text, blocks)
-    text = lift_components(_CONTAINER.sub(_tab_label, text), blocks)
+    text = lift_components(_CONTAINER.sub(_tab_label, respell_blocks(text)), blocks)
     # Indented code is off, since tabs and admonitions indent ordinary content.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     blocks += _blocks(parser.disable(["code", "inline", "reference"]).parse(text))

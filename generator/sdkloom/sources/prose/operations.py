@@ -54,6 +54,8 @@ class OperationWriter:
     def parameters(self, schemes: dict[str, Any]) -> list[dict[str, Any]]:
         taken = {("header", name) for name in _OWN_HEADERS}
         taken |= {(s["in"], s["name"].lower()) for s in schemes.values() if "in" in s}
+        if fixed := self.draft.endpoint.path.partition("?")[2]:
+            taken.add(("query", fixed.partition("=")[0].lower()))
         parameters: list[dict[str, Any]] = []
         for place in ("path", "query", "header"):
             for name, shape in self.fields(place).items():

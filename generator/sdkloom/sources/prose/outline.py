@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from sdkloom.sources.prose.blocks import LABEL, Block, Code, Heading, Table, Text, plain
 from sdkloom.sources.prose.endpoints import Endpoint
@@ -124,7 +124,32 @@ def parts(
         described[-1].end = len(blocks)
     if len({part.endpoint.key for part in described}) == 1:
         described[0].start = 0
+    if described:
+        described += _resumed(blocks, described[0], described[1:])
     return described + listed
+
+
+def _resumed(blocks: Sequence[Block], main: Part, asides: list[Part]) -> Iterator[Part]:
+    """The page's own endpoint gets its reply, even after a section about another."""
+    if not main.above or _reply_headings(blocks, main):
+        return
+    for part in asides:
+        level = max((each.level for each in part.above), default=0)
+        after = [i for i, h in _reply_headings(blocks, part) if h.level <= level]
+        if main.above < part.above and after:
+            yield replace(main, start=after[0], end=part.end)
+            part.end = after[0]
+            return
+
+
+def _reply_headings(blocks: Sequence[Block], part: Part) -> list[tuple[int, Heading]]:
+    return [
+        (index, block)
+        for index, block in enumerate(blocks[part.start : part.end], part.start)
+        if isinstance(block, Heading)
+        and role_of(block.text).pure
+        and role_of(block.text).side == "response"
+    ]
 
 
 def _is_example(block: Block) -> bool:

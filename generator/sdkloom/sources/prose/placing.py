@@ -1,7 +1,9 @@
 """Which object a table or list gives the fields of."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from sdkloom.sources.prose.blocks import Heading, plain
 from sdkloom.sources.prose.draft import Draft, Unread
@@ -19,6 +21,7 @@ _PLACES = {
     "response": "response",
 }
 _DEEPEST = 24
+_MOST_EXAMPLES = 50
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,10 @@ class _Field:
 
 
 class Placer:
-    def __init__(self, draft: Draft) -> None:
-        self.draft = draft
+    def __init__(
+        self, draft: Draft, examples: Callable[[], list[dict[str, Any]]]
+    ) -> None:
+        self.draft, self.examples = draft, examples
         self.fields: dict[tuple[bool, str], _Field] = {}
         self.holders: dict[Heading | None, Shape] = {}
         self.lines: set[int] = set()
@@ -106,10 +111,23 @@ class Placer:
         if owner:
             holder = _holder_in(owner, listing, context)
         else:
-            holder = root if _is_top_level(listing, context, root) else None
+            is_top = _is_top_level(listing, context, root)
+            holder = root if is_top or self._is_shown_in(root, listing) else None
         if holder:
             self.holders[heading] = holder
         return holder
+
+    def _is_shown_in(self, root: Shape, listing: Listing) -> bool:
+        """Whether an example has a field of `listing` beside those of `root`."""
+        known = root.properties.keys()
+        new = {entry.name for entry in listing.entries}
+        if not listing.certain or new & known:
+            return False
+        return any(
+            each.keys() & new
+            and 2 * len(each.keys() & known) > len(each.keys() - known - new) + 1
+            for each in self.examples()[:_MOST_EXAMPLES]
+        )
 
     def _fill(
         self, holder: Shape, listing: Listing, place: str, context: Context

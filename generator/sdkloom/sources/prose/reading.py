@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from sdkloom.sources.prose.blocks import LABEL, Block, Code, Heading, Table, Text, plain
@@ -16,6 +17,7 @@ from sdkloom.sources.prose.calls import (
 from sdkloom.sources.prose.draft import Draft, Unread
 from sdkloom.sources.prose.entries import Entry, Listing, digest
 from sdkloom.sources.prose.lists import ListReader
+from sdkloom.sources.prose.nesting import restore_depths
 from sdkloom.sources.prose.outline import Context, Trail
 from sdkloom.sources.prose.placing import Placer
 from sdkloom.sources.prose.samples import event_data, json_values
@@ -41,13 +43,15 @@ class Reading:
         self.draft, self.draft_of = draft, draft_of
         self.answering: Draft | None = draft
         self.after_call = False
-        self.lists, self.placer = ListReader(), Placer(draft)
+        self.lists, self.placer = ListReader(), Placer(draft, lambda: self.examples)
+        self.blocks: Sequence[tuple[Block, Trail]] = ()
         self.entries: list[Entry] = []
         self.entries_context = Context.under(())
         self.loose: list[tuple[Text, Context]] = []
         self.broken: list[int] = []
 
     def read(self, blocks: Sequence[tuple[Block, Trail]]) -> None:
+        self.blocks = blocks
         for block, trail in blocks:
             context = Context.under(trail)
             if isinstance(block, Heading | Text):
@@ -61,6 +65,14 @@ class Reading:
                 self.code(block, context)
         self.end_list()
         self.keep_loose_rows()
+
+    @cached_property
+    def examples(self) -> list[dict[str, Any]]:
+        """Every object that the part shows, for lists whose place is in doubt."""
+        texts = [block.text for block, _ in self.blocks if isinstance(block, Code)]
+        values = [call.body for text in texts for call, _ in calls_in(text)]
+        values += [value for text in texts for value in json_values(text)]
+        return [value for value in values if isinstance(value, dict)]
 
     def words(self, block: Heading | Text, context: Context) -> None:
         if isinstance(block, Heading):
@@ -91,6 +103,8 @@ class Reading:
         entries = [entry for entry in self.entries if entry.said]
         # Beside typed fields, an untyped paragraph is a remark and not a field.
         kept = [e for e in entries if e.depth or e.is_typed]
+        if any(e.opens for e in kept) and len({e.depth for e in kept}) == 1:
+            restore_depths(kept, self.examples)
         if kept:
             listing = Listing(kept[0].line, kept, certain=any(e.is_typed for e in kept))
             self.placer.add(listing, self.entries_context)
