@@ -8,6 +8,8 @@ from typing import TypeAlias
 # An event's name, and its data.
 Event: TypeAlias = tuple[str, bytes]
 
+# A number is found in bytes several times faster than one byte is.
+_CR, _LF = b"\r\n"
 _BOM = b"\xef\xbb\xbf"
 # Any line but a comment, or a field that needs no data after it.
 _BEGUN = re.compile(rb"^(?!:|id:|retry:)\S", re.MULTILINE)
@@ -19,9 +21,12 @@ class ServerSentEvents:
         self._after_cr = False
 
     def feed(self, chunk: bytes) -> list[Event]:
-        if self._after_cr or b"\r" in chunk:
+        if self._after_cr or _CR in chunk:
             chunk = self._with_plain_line_ends(chunk)
         held = self._held
+        line, _, after = chunk.partition(b"\n")
+        if after == b"\n" and line[:6] == b"data: " and not held:
+            return [("", line[6:])]  # Most chunks are one event of one line.
         if held:
             spans = chunk[:1] == b"\n" == held[-1][-1:]
             if not spans and b"\n\n" not in chunk:
@@ -32,7 +37,7 @@ class ServerSentEvents:
         self._held = [rest] if (rest := blocks.pop()) else []
         events = []
         for block in blocks:
-            if block.startswith(b"data: ") and b"\n" not in block:
+            if block.startswith(b"data: ") and _LF not in block:
                 events.append(("", block[6:]))
             else:
                 events += _event_in(block)

@@ -174,17 +174,18 @@ def open_async_stream(
 
 
 def _read(reader: Reader) -> Generator[Any, None, None]:
-    chunks = reader.response.iter_bytes()
+    response = reader.response
+    chunks = response.iter_raw() if _is_plain(response) else response.iter_bytes()
     try:
         with _failures(reader):
             for chunk in chunks:
                 yield from reader.feed(chunk)
                 if reader.finished:
-                    _drain(reader.response, chunks)
+                    _drain(response, chunks)
                     return
             yield from reader.end()
     finally:
-        reader.response.close()
+        response.close()
 
 
 async def _read_async(reader: Reader) -> AsyncGenerator[Any, None]:
@@ -205,6 +206,11 @@ async def _read_async(reader: Reader) -> AsyncGenerator[Any, None]:
                 yield item
     finally:
         await reader.response.aclose()
+
+
+def _is_plain(response: httpx2.Response) -> bool:
+    """Whether each chunk can be spared its way through a decoder."""
+    return not (response.is_stream_consumed or "content-encoding" in response.headers)
 
 
 @contextmanager

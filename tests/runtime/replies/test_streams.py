@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -26,6 +27,12 @@ def test_an_events_name_gives_its_type(api, types):
     )
     assert api.items(stream) == [types.Note(**NOTE), types.Tag(tag_name="t")]
     assert stream.event == "tag"
+
+
+def test_a_compressed_stream_is_read(api, types):
+    reply = raw(gzip.compress(EVENT * 2))
+    reply.headers["content-encoding"] = "gzip"
+    assert api.items(api.call("feed", reply)) == [types.Note(**NOTE)] * 2
 
 
 def test_nothing_follows_the_sentinel(api):
