@@ -15,7 +15,7 @@ from sdkloom.conventions.looking import (
 )
 from sdkloom.conventions.settings import Settings, missing, one_of
 from sdkloom.conventions.statuses import Status, holders, status_of
-from sdkloom.ir import Api, FieldPath, Operation, Parameter, Ref, Task
+from sdkloom.ir import Api, FieldPath, Operation, Parameter, Ref, Task, Type
 
 _ACTS_ON_TASK = re.compile(r"(cancel|pause|resume|stop|abort|delete|archive)\w*$")
 _NAMES_WORK = re.compile(r"task|job|generation|prediction|result", re.IGNORECASE)
@@ -73,21 +73,20 @@ def _inferred(
 ) -> Task | None:
     if submit.stream or _ACTS_ON_TASK.search(submit.route.lower()):
         return None
-    polls = [
-        each
-        for each in polls
-        if _can_call(api, submit, each) and _id_path(api, submit, each)
-    ]
-    if not polls:
-        return None
-    own = status_of(api, json_reply(submit))
+    reply = json_reply(submit)
+    own = status_of(api, reply)
     for linked in (
         (each for each in polls if _is_below(submit, each)),
-        (each for each in polls if _same_reply(submit, each)),
+        (each for each in polls if _same_reply(reply, each)),
         (each for each in polls if _same_id(api, submit, each, readers)),
         (each for each in polls if _same_statuses(api, submit, own, each)),
     ):
-        if len(found := list(linked)) == 1:
+        found = [
+            each
+            for each in linked
+            if _can_call(api, submit, each) and _id_path(api, submit, each)
+        ]
+        if len(found) == 1:
             return _task(api, submit, found[0], own)
     return None
 
@@ -139,11 +138,11 @@ def _is_below(submit: Operation, poll: _Poll) -> bool:
     )
 
 
-def _same_reply(submit: Operation, poll: _Poll) -> bool:
-    own, polled = json_reply(submit), json_reply(poll.operation)
-    if not _ends_in_id(poll):
+def _same_reply(own: Type | None, poll: _Poll) -> bool:
+    if not isinstance(own, Ref) or not _ends_in_id(poll):
         return False
-    return isinstance(own, Ref) and isinstance(polled, Ref) and own.name == polled.name
+    polled = json_reply(poll.operation)
+    return isinstance(polled, Ref) and own.name == polled.name
 
 
 def _ends_in_id(poll: _Poll) -> bool:

@@ -73,7 +73,8 @@ def _method(name: str, kind: MethodKind, signatures: list[Signature]) -> Method:
         return Method(name, kind, distinct[0])
     kept = set(map(id, distinct))
     overloads = tuple(each for each in signatures if id(each) in kept)
-    returns = union(m for each in overloads for m in split(each.returns, " | "))
+    results = dict.fromkeys(each.returns for each in overloads)
+    returns = union(m for each in results for m in split(each, " | "))
     signature = Signature(widest([each.arguments for each in overloads]), returns)
     return Method(name, kind, signature, overloads)
 
