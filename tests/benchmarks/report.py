@@ -36,7 +36,7 @@ class Report:
             line = f"  {name:<34}{duration(seconds):>9}"
             if not isnan(cost.memory):
                 line += f"{cost.memory / MB:>7.0f} MB"
-            if US in costs and name != US:
+            if name != US and US in costs and not costs[US].failed:
                 line += f"{seconds / getattr(costs[US], clock):>8.2f}x"
             print(f"{line}  {cost.complaint}".rstrip(), flush=True)
 

@@ -14,6 +14,7 @@ MOST_GROWTH = 15
 _LEAST = {"cpu": 0.03, "memory": 2 * MB}
 _SIZES = {
     "operations": 400,
+    "tasks": 100,
     "schemas": 500,
     "fields": 1000,
     "union_members": 300,

@@ -44,6 +44,15 @@ def operations(size, revision):
     return _document(paths)
 
 
+def tasks(size, revision):
+    """Pairs of a POST that starts some work and a GET that polls it."""
+    task = _thing(revision, status={"enum": ["pending", "completed", "failed"]})
+    id = {"name": "id", "in": "path", "required": True, "schema": _TEXT}
+    poll = {"parameters": [id], "responses": _post(task)["post"]["responses"]}
+    paths = {f"/jobs{n}": _post(task) for n in range(size)}
+    return _document(paths | {f"{path}/{{id}}": {"get": poll} for path in paths})
+
+
 def schemas(size, revision):
     """One cycle through them all."""
     made = {

@@ -9,8 +9,11 @@ import logging
 import os
 import sys
 import time
+from base64 import b64encode
+from functools import cache
 from importlib import import_module
 from pathlib import Path
+from random import Random
 
 scenario, contender, base_url, repeats = sys.argv[1:]
 name, _, extra = contender.partition("+")
@@ -57,9 +60,15 @@ def collect():
     return len(reply.choices[0].message.content)
 
 
+@cache
+def image_url():
+    return (
+        f"data:image/png;base64,{b64encode(Random(0).randbytes(15_000_000)).decode()}"
+    )
+
+
 def image():
-    url = "data:image/png;base64,".ljust(20_000_000, "A")
-    content = [{"type": "image_url", "image_url": {"url": url}}]
+    content = [{"type": "image_url", "image_url": {"url": image_url()}}]
     return ask(client, [{"role": "user", "content": content}]).id
 
 
@@ -73,11 +82,9 @@ def upload():
 
 
 def download():
-    if name == "sdk":
-        opened = client.files.content.retrieve("file-1")
-    else:
-        opened = client.files.with_streaming_response.content("file-1")
-    with opened as response:
+    speech = client.audio.speech
+    create = speech.create if name == "sdk" else speech.with_streaming_response.create
+    with create(model="tts-1", voice="alloy", input="Hi") as response:
         return sum(map(len, response.iter_bytes()))
 
 
