@@ -32,16 +32,20 @@ class Build:
 
 
 def read_api(
-    document: Document, provider: Provider, diagnostics: Diagnostics
+    document: Document,
+    provider: Provider,
+    diagnostics: Diagnostics,
+    *,
+    may_be_empty: bool = False,
 ) -> ir.Api:
-    published = normalize(document, diagnostics)
+    published = normalize(document, diagnostics, may_be_empty=may_be_empty)
     api = conventions.apply(published, provider, diagnostics)
     return replace(api, published=published)
 
 
 def describe(api: ir.Api, provider: Provider, previous: Manifest | None) -> Manifest:
     """The names that an SDK would have, without rendering it."""
-    return record(plan(api, provider, recall(previous)))
+    return record(plan(api, provider, recall(previous, api)))
 
 
 def build(
@@ -54,7 +58,7 @@ def build(
 ) -> Build:
     api = read_api(document, provider, diagnostics)
     check_structure(document, diagnostics)
-    memory = recall(previous)
+    memory = recall(previous, api)
     sdk = plan(api, provider, replace(memory, version=version or memory.version))
     call = first_call(Examples(sdk)) if sdk.endpoints else ""
     return Build(api, render(sdk, provider.templates), record(sdk), call)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sdkloom.workflows.releases import next_version, with_entry
-from tests.cli.pets import BODY, arguments, manifest, overlay, pets, save
+from tests.cli.pets import BODY, arguments, document, manifest, overlay, pets, save
 from tests.support.trees import tree
 
 OVERLAY = "specs/acme/overlay.yaml"
@@ -24,8 +24,17 @@ def test_check_names_what_differs_and_writes_nothing(sdkloom, acme, tmp_path):
     result = sdkloom("check --fail-on breaking")
     assert result.code == 1
     assert "README.md was edited" in result.out
+    assert "generate -p acme --force" in result.out
     assert "pyproject.toml is missing" in result.out
     assert tree(tmp_path) == before
+
+
+def test_only_diff_takes_a_document_with_no_operations(sdkloom, acme):
+    save("none.json", document({}))
+    result = sdkloom("diff acme.json none.json --format json")
+    assert (result.code, result.json["changes"][0]["rule"]) == (1, "operation-removed")
+    assert sdkloom("diff none.json acme.json --fail-on risky").code == 0
+    assert sdkloom("update --from none.json").code == 2
 
 
 def test_check_without_an_sdk_makes_no_folder(sdkloom, acme):

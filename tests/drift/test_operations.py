@@ -246,16 +246,18 @@ def test_a_removed_operation_names_the_page_that_had_it():
     assert (found.source, found.call) == ("things.md", "things.create")
 
 
-def test_a_renamed_path_parameter_changes_only_the_sdk():
+def test_a_renamed_path_parameter_keeps_its_argument():
     def api(name):
         parameter = {"name": name, "in": "path", "required": True, "schema": STRING}
         get = operation(parameters=[parameter])
         return document(paths={f"/things/{{{name}}}": {"get": get}})
 
-    found = [c for c in changes(api("id"), api("thing_id")) if c.severity != "docs"]
-    assert [(c.rule, c.scope, c.old, c.new) for c in found] == [
-        ("argument-renamed", "sdk", "id", "thing_id")
-    ]
+    assert [c.severity for c in changes(api("id"), api("thing_id"))] == ["docs"]
+    old = side(parsed(api("id")))
+    (kept,) = side(parsed(api("thing_id")), old.manifest).manifest["operations"]
+    assert [(a["name"], a["wire"]) for a in kept["arguments"]] == [("id", "thing_id")]
+    afresh = drift.compare(old, side(parsed(api("thing_id"))))
+    assert (afresh[0].rule, afresh[0].scope) == ("argument-renamed", "sdk")
 
 
 def test_renames_by_the_user_change_only_the_sdk():

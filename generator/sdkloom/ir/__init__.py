@@ -1,6 +1,6 @@
 """The API on the wire: frozen dataclasses with no Python names in them."""
 
-from sdkloom.ir.api import Api, Operation
+from sdkloom.ir.api import PLACEHOLDER, Api, Operation
 from sdkloom.ir.behaviour import Chat, FieldPath, Pagination, Stream, Task
 from sdkloom.ir.http import (
     Body,
@@ -65,6 +65,7 @@ __all__ = [
     "Ref",
     "Requirement",
     "Response",
+    "PLACEHOLDER",
     "STRING",
     "Scalar",
     "ScalarKind",

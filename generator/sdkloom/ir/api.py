@@ -1,5 +1,6 @@
 """An API: its operations and the named types that they share."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from sdkloom.ir.behaviour import Chat, Pagination, Stream, Task
 from sdkloom.ir.http import Body, Parameter, Requirement, Response, Scheme, Server
 from sdkloom.ir.types import Ref, Type, Union, children, is_null
+
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 @dataclass(frozen=True, slots=True, eq=False)

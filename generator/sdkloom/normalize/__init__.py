@@ -29,7 +29,9 @@ def _room_to_recurse() -> Iterator[None]:
 
 
 @_room_to_recurse()
-def normalize(document: Document, diagnostics: Diagnostics) -> Api:
+def normalize(
+    document: Document, diagnostics: Diagnostics, *, may_be_empty: bool = False
+) -> Api:
     """Diagnostics get their place here; the IR's pointers lead into
     `upgrade(document)`, which is `document` itself unless that is Swagger 2.0."""
     upgraded = upgrade(document)
@@ -39,7 +41,7 @@ def normalize(document: Document, diagnostics: Diagnostics) -> Api:
     reader = OperationReader(root, schemas)
     operations = reader.operations()
     webhooks = reader.webhooks()
-    if not operations and not webhooks:
+    if not (operations or webhooks or may_be_empty):
         raise Failure(
             "no-operations",
             "the document has no operations",

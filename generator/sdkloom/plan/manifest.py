@@ -1,8 +1,10 @@
 """What sdkloom.json records of a plan, and what the next plan recalls from it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from sdkloom import ir
 from sdkloom.plan.sdk import Endpoint, Sdk
 
 Manifest = dict[str, Any]
@@ -25,10 +27,13 @@ class Memory:
     fields: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
-def recall(manifest: Manifest | None) -> Memory:
+def recall(manifest: Manifest | None, api: ir.Api) -> Memory:
     if not manifest:
         return Memory()
-    operations = {f"{o['method']} {o['path']}": o for o in manifest["operations"]}
+    listed = {f"{o['method']} {o['path']}": o for o in manifest["operations"]}
+    operations = listed | dict(
+        _respelled(listed, {each.key for each in api.operations})
+    )
     return Memory(
         manifest.get("version", FIRST_VERSION),
         {key: each["call"] for key, each in operations.items()},
@@ -42,6 +47,19 @@ def recall(manifest: Manifest | None) -> Memory:
         manifest.get("homes", {}),
         manifest.get("fields", {}),
     )
+
+
+def _respelled(listed: dict[str, Any], keys: set[str]) -> Iterator[tuple[str, Any]]:
+    """Earlier entries for the operations whose placeholders upstream has renamed."""
+    lost = {ir.PLACEHOLDER.sub("{}", key): key for key in sorted(listed.keys() - keys)}
+    for key in sorted(keys - listed.keys()) if lost else ():
+        if was := lost.pop(ir.PLACEHOLDER.sub("{}", key), None):
+            now = dict(zip(*map(ir.PLACEHOLDER.findall, (was, key)), strict=True))
+            arguments = [
+                {**a, "wire": now.get(a["wire"])} if a["in"] == "path" else a
+                for a in listed[was]["arguments"]
+            ]
+            yield key, {**listed[was], "arguments": arguments}
 
 
 def record(sdk: Sdk) -> Manifest:

@@ -23,7 +23,9 @@ def diff(
     """The changes between any two sources, with no configuration."""
     before, after = (run.load([each], allow_ref=allow_ref) for each in (old, new))
     provider = Provider(pipeline.default_package(before))
-    return drift.compare(*_sides(before, after, provider, None))
+    first = _side(before, provider, None, may_be_empty=True)
+    second = _side(after, provider, dict(first.manifest), may_be_empty=True)
+    return drift.compare(first, second)
 
 
 @dataclass(frozen=True)
@@ -117,9 +119,16 @@ def _sides(
     return before, _side(new, provider, dict(before.manifest))
 
 
-def _side(document: Document, provider: Provider, previous: Manifest | None) -> Side:
+def _side(
+    document: Document,
+    provider: Provider,
+    previous: Manifest | None,
+    may_be_empty: bool = False,
+) -> Side:
     """Warnings are left to `generate` and `validate`."""
     with Run().about(document) as diagnostics:
-        api = pipeline.read_api(document, provider, diagnostics)
+        api = pipeline.read_api(
+            document, provider, diagnostics, may_be_empty=may_be_empty
+        )
         manifest = pipeline.describe(api, provider, previous)
         return Side(api, manifest, upgrade(document).locate)

@@ -13,6 +13,7 @@ from sdkloom.workflows.project import ProviderFolder
 from sdkloom.workflows.run import Run, counted
 
 _FILES_NAMED = 20
+_MOVE_EDITS = "First move your edits to a file of your own, an overlay or a template."
 
 
 @dataclass
@@ -59,11 +60,14 @@ def _check_output(
     differences = output.compare(folder.sdk, build.files, build.manifest, previous)
     if not differences:
         return
+    edits_first = sorted(differences, key=lambda each: not each.would_lose_work)
+    remedy = f"Run: sdkloom generate -p {folder.name}"
+    if edits_first[0].would_lose_work:
+        remedy = f"{_MOVE_EDITS} {remedy} --force"
     findings.stale = (
         f"{folder.sdk} differs in {counted(len(differences), 'file')} from what "
-        f"{folder.specs} gives. Run: sdkloom generate -p {folder.name}"
+        f"{folder.specs} gives. {remedy}"
     )
-    edits_first = sorted(differences, key=lambda each: not each.would_lose_work)
     findings.notes += (
         f"{folder.sdk / each.path} {each.meaning}"
         for each in edits_first[:_FILES_NAMED]

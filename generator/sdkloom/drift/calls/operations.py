@@ -1,6 +1,5 @@
 """Which operations came and went, and the first step in comparing the others."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -14,8 +13,8 @@ from sdkloom.drift.types.matching import Matching
 from sdkloom.drift.types.shapes import Shapes, Sides
 from sdkloom.drift.values import listing
 from sdkloom.drift.walk import Root
+from sdkloom.ir import PLACEHOLDER
 
-PLACEHOLDER = re.compile(r"\{([^}]*)\}")
 UNREAD_EXTENSION = "x-sdkloom-unread"
 SENT, RECEIVED = Channel("request"), Channel("response")
 
