@@ -264,3 +264,10 @@ def test_a_gitbook_block_gives_the_operation_it_names(site, block):
     site.write_text(f"# Pets\n\n{block}\n")
     data = sources.load([str(site)], Diagnostics()).data
     assert list(data["paths"]["/pets"]) == ["get"]
+
+
+@pytest.mark.parametrize("end", ["## OpenAPI\n\n``", "# OpenAPI definition\n"])
+def test_a_page_that_ends_before_its_fence_is_refused(end):
+    with pytest.raises(Failure) as raised:
+        fragments(page("a.md", f"# Pets\n\n{end}"), Diagnostics())
+    assert raised.value.diagnostic.code == "fence-not-closed"

@@ -135,3 +135,21 @@ def test_fixed_and_bulleted_values_close_an_enum(words, values):
     field = f'<ParamField body="model" type="string">\n{words}\n</ParamField>'
     schema = body(only(draft(f"POST https://bees.test/chat\n\n{field}\n")))
     assert schema["properties"]["model"].get("enum") == values
+
+
+def test_a_comment_in_an_example_describes_its_field():
+    page = """GET https://bees.test/hives/{id}
+## Response
+```json
+{
+  "link": "https://bees.test/#1",
+  "data": {
+    "state": "string"  // queued, done or failed
+  }
+}
+```
+"""
+    reply = only(draft(page))["responses"]["200"]["content"]["application/json"]
+    link, data = reply["schema"]["properties"].values()
+    assert "description" not in link
+    assert data["properties"]["state"]["description"] == "queued, done or failed"

@@ -21,12 +21,22 @@ VERSION = r"""["']?(openapi|swagger)["']?[ \t]*:[ \t]*["']?\d"""
 YAML_VERSION = re.compile(f"^{VERSION}", re.MULTILINE)
 JSON_VERSION = re.compile(r'"(openapi|swagger)"\s*:\s*"\d')
 HAS_OPERATIONS = re.compile(r"""\b(paths|webhooks)["']?\s*:""")
+ENDS_BEFORE_FENCE = re.compile(
+    r"\n#{1,2} OpenAPI(?: Specification| definition)?[\s`]*+\Z"
+)
 WORTH_PARSING = re.compile(r"openapi|swagger|paths|````ya?ml", re.IGNORECASE)
 
 
 def fragments(page: Page, diagnostics: Diagnostics) -> list[Document]:
     """Each OpenAPI document in `page`; none for a guide."""
     text = page.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if ENDS_BEFORE_FENCE.search(text[-200:]):
+        raise Failure(
+            "fence-not-closed",
+            "The page ends where its OpenAPI should begin.",
+            "Download the page again, or leave it out with `exclude`.",
+            location=Location(page.address, text.rstrip().count("\n") + 1),
+        )
     found = []
     after = 0
     if ("```" in text or "~~~" in text) and WORTH_PARSING.search(text):

@@ -32,6 +32,9 @@ class Draft:
     samples: dict[str, list[tuple[int, Any]]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    remarks: dict[str, dict[str, str]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
     statuses: dict[str, tuple[int, str]] = field(default_factory=dict)
     media_types: dict[str, str] = field(default_factory=dict)
     unread: list[Unread] = field(default_factory=list)

@@ -97,7 +97,7 @@ class OperationWriter:
         forms = self.add_form_fields(root)
         samples = [each for each in draft.samples["body"] if id(each[1]) not in forms]
         pointer = self.at("requestBody", "content", media_type)
-        media = self.media(root, samples, pointer, sent=True)
+        media = self.media("body", samples, pointer)
         return {"required": True, "content": {media_type: media}}
 
     def add_form_fields(self, root: Shape) -> set[int]:
@@ -117,11 +117,13 @@ class OperationWriter:
         return forms
 
     def media(
-        self, root: Shape, samples: list[tuple[int, Any]], pointer: str, sent: bool
+        self, place: str, samples: list[tuple[int, Any]], pointer: str
     ) -> dict[str, Any]:
+        root = self.draft.roots[place]
         for line, value in samples:
             root.line = root.line or line
-            root.observe(value, line, sent)
+            root.observe(value, line, sent=place == "body")
+        root.annotate(self.draft.remarks[place])
         schema = root.schema(f"{pointer}/schema", self.lines)
         return {"schema": schema} | self.examples(samples, pointer)
 
@@ -144,7 +146,7 @@ class OperationWriter:
             root, samples = draft.roots[place], draft.samples[place]
             if media_type and (root.properties or samples):
                 pointer = self.at("responses", status, "content", media_type)
-                content[media_type] = self.media(root, samples, pointer, sent=False)
+                content[media_type] = self.media(place, samples, pointer)
         if self.stream_type in content and draft.sentinel:
             content[self.stream_type]["x-speakeasy-sse-sentinel"] = draft.sentinel
         if not content and status != "204":

@@ -20,7 +20,7 @@ from sdkloom.sources.prose.lists import ListReader
 from sdkloom.sources.prose.nesting import restore_depths
 from sdkloom.sources.prose.outline import Context, Trail
 from sdkloom.sources.prose.placing import Placer
-from sdkloom.sources.prose.samples import event_data, json_values
+from sdkloom.sources.prose.samples import event_data, json_values, remarks
 from sdkloom.sources.prose.tables import read_table
 from sdkloom.sources.prose.vocabulary import role_of
 
@@ -173,8 +173,10 @@ class Reading:
             draft.add_sample("stream", line, event)
         if not events and not values and text.lstrip().startswith("{"):
             self.broken.append(line)
+        said = remarks(text)
         for value in values:
             if place := self.place_of(draft, value, context):
+                draft.remarks[place].update(said)
                 draft.add_sample(place, line, value)
                 if place in ("response", "error") and context.status:
                     draft.statuses.setdefault(context.status, (line, ""))

@@ -3,9 +3,13 @@
 import json
 import math
 import re
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
+_REMARK = re.compile(
+    r'^[ \t]*+"([\w-]++)"\s*+:(?:"[^"\n]*+"|[^"/#\n])*+(?://|#)[ \t]*+(.*\S)', re.M
+)
 _DEEPEST = 40
 _TOKEN = re.compile(
     r"(?:[\s,]++|(?://|#)[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/|\.{3,}+|…++)*+"
@@ -88,3 +92,9 @@ def event_data(text: str) -> list[Any]:
     """The JSON objects in an example of server-sent events."""
     values = (read_json(data)[0] for data in _DATA.findall(text))
     return [value for value in values if isinstance(value, dict)]
+
+
+def remarks(text: str) -> dict[str, str]:
+    """The comment beside each key that a JSON example has only once."""
+    counts = Counter(re.findall(r'"([\w-]++)"\s*+:', text))
+    return {key: words for key, words in _REMARK.findall(text) if counts[key] == 1}

@@ -103,6 +103,14 @@ class Shape:
         for name, member in value.items():
             self.properties.setdefault(name, Shape(line)).observe(member, line, sent)
 
+    def annotate(self, remarks: dict[str, str]) -> None:
+        """Gives the fields that have no words those of the examples' comments."""
+        for name, shape in self.properties.items():
+            if name in remarks:
+                shape.keywords.setdefault("description", remarks[name])
+        for shape in filter(None, [*self.properties.values(), self.items]):
+            shape.annotate(remarks)
+
     def _admit(self, value: Any) -> None:
         if value not in self.keywords.get("enum", [value]):
             del self.keywords["enum"]
