@@ -21,11 +21,15 @@ KEEP_NAN = CoreConfig(ser_json_inf_nan="constants")
 
 
 class Tagged:
-    """Marks a union whose member is named by the string in one wire field."""
+    """Marks a union whose member is named by the string in one wire field. Any other
+    string means the `fallback`, if there is one."""
 
-    def __init__(self, field: str, members: Mapping[str, str]) -> None:
+    def __init__(
+        self, field: str, members: Mapping[str, str], fallback: str | None = None
+    ) -> None:
         self.field = field
         self.members = members
+        self.fallback = fallback
 
     def __repr__(self) -> str:
         return f"Tagged({self.field!r})"

@@ -25,6 +25,7 @@ class Tag(NamedTuple):
 
     field: str
     members: Mapping[str, Sequence[Shape]]
+    fallback: Sequence[Shape] = ()
 
 
 class Fit(NamedTuple):
@@ -128,12 +129,15 @@ class Union(Shape):
             return self.objects, True
         if label in self.tag.members:
             return self.tag.members[label], True
+        if self.tag.fallback and not unnamed:
+            return self.tag.fallback, True
         return (unnamed if self.declared else ()), False
 
     @cached_property
     def objects(self) -> list[Shape]:
         """Every member that takes an object. This loads them all."""
-        named = self.declared.members.values() if self.declared else ()
+        tag = self.declared
+        named = [tag.fallback, *tag.members.values()] if tag else []
         members = [*(each for group in named for each in group), *self.members]
         return [leaf for leaf in _leaves(members) if dict in leaf.kinds]
 

@@ -30,7 +30,7 @@ CALLS = [
     for path, case in CASES.items()
     for at, call in enumerate(case["calls"])
 ]
-STREAMED = ("text/event-stream", "application/jsonl")
+STREAMED = ("text/event-stream", "application/jsonl", "application/json-seq")
 STREAMS = [
     each
     for each in CALLS

@@ -29,6 +29,10 @@ APIS = [
     {"POST /api/generate": "generate", "POST /chat.postMessage": "chat.post_message"},
     {"GET /class/{id}": "class_.retrieve", "GET /timeout": "timeout_.retrieve"},
     {"GET /用户/{id}": "yong_hu.retrieve", "GET /2fa": "n_2fa.retrieve"},
+    {"GET /api/2/screens": "screens.list", "GET /1/users/{id}": "users.retrieve"},
+    {"GET /zones/{id}": "zones.retrieve", "GET /zones/{id}.csv": "zones.retrieve_csv"},
+    {"GET /Products({id})": "products.retrieve", "GET /Products": "products.list"},
+    {"POST /#X-Target=Events.ListRules": "list_rules"},
 ]
 
 
@@ -39,9 +43,20 @@ def test_calls_follow_the_path(expected):
     )
 
 
-def test_the_operation_id_decides_where_the_path_says_nothing():
-    built = build(document({"POST /": operation(operationId="runQuery")}))
-    assert calls(built.manifest) == {"POST /": "run_query"}
+@pytest.mark.parametrize(
+    ("key", "operation_id", "call"),
+    [
+        ("POST /", "runQuery", "run_query"),
+        ("POST /companies", "searchCompanies", "companies.search"),
+        ("PATCH /v1/{name}", "shop.carts.items.patch", "carts.items.update"),
+        ("POST /v1/{name}:cancel", "shop.orders.cancel", "orders.cancel"),
+    ],
+)
+def test_the_operation_id_decides_where_the_path_says_too_little(
+    key, operation_id, call
+):
+    built = build(document({key: operation(operationId=operation_id)}))
+    assert calls(built.manifest) == {key: call}
 
 
 def test_clashing_arguments_are_told_apart_by_their_place():

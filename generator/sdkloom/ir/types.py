@@ -107,10 +107,12 @@ class Object:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Discriminator:
-    """The field that tells members apart, and the member index for each value."""
+    """The field that tells members apart, and the member index for each value.
+    `fallback` names the type of a value that is not mapped."""
 
     field: str
     mapping: Mapping[str, int]
+    fallback: str | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -30,6 +30,14 @@ def declared(schema: Part) -> tuple[str, dict[str, str]] | None:
     return (name, {v: t for v, t in targets.items() if t}) if name else None
 
 
+def default_mapping(schema: Part) -> str | None:
+    """The pointer of the schema for a value that the discriminator does not map."""
+    if not isinstance(schema.data.get("discriminator"), dict):
+        return None
+    ref = schema.part("discriminator").text("defaultMapping")
+    return schema.source.find(ref, schema.pointer) if ref else None
+
+
 class Families:
     """Which components stand for their descendants too. All are known by pointer."""
 

@@ -209,6 +209,8 @@ class Merger:
             narrowed = self._steps[merged, leaf]
             if node.member and (narrowed is None or self._tags_clash(merged, leaf)):
                 return Never()
+            if narrowed is None and _only_names_keys(leaf):
+                continue
             if narrowed is None:
                 self._conflict(node)
             merged = narrowed or leaf
@@ -323,6 +325,15 @@ def _with_undefined(shape: Object) -> Meta:
 def _is_bare_object(leaf: Type) -> bool:
     """Generators write `type: object` beside a composition of any kind."""
     return isinstance(leaf, Object) and not leaf.fields and leaf.rest is None
+
+
+def _only_names_keys(leaf: Type) -> bool:
+    """`required` or `additionalProperties: false` says nothing to an array or text."""
+    return (
+        isinstance(leaf, Object)
+        and all(each.type is UNDEFINED for each in leaf.fields)
+        and (bool(leaf.fields) or isinstance(leaf.rest, Never))
+    )
 
 
 def _width(choice: Union) -> int:

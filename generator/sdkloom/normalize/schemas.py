@@ -121,7 +121,9 @@ class SchemaReader:
             if isinstance(each, dict) and not _has_shape(each):
                 null = null or _says_nullable(Part(self._source, each, pointer))
         if shaping - _COMPOSING:
-            parts.append(self._shapes.of(schema, own))
+            # Where they disagree, a `$ref` outranks a mere `type` beside it.
+            at = 0 if shaping == {"$ref", "type"} else len(parts)
+            parts.insert(at, self._shapes.of(schema, own))
         for key in ("oneOf", "anyOf"):
             if _only_rules(schema.values(key)):
                 meta = replace(meta, unmodelled={**meta.unmodelled, key: data[key]})
@@ -157,10 +159,14 @@ class SchemaReader:
         )
         declared = "discriminator" in schema.data and inheritance.declared(schema)
         declared = declared or self._families.shared_tag(members)
-        return self._named_tag(*declared) if declared else None
+        fallback = inheritance.default_mapping(schema)
+        return self._named_tag(*declared, fallback) if declared else None
 
-    def _named_tag(self, field: str, targets: dict[str, str]) -> Tag:
-        return Tag(field, {}, {v: self._names.of(each) for v, each in targets.items()})
+    def _named_tag(
+        self, field: str, targets: dict[str, str], fallback: str | None
+    ) -> Tag:
+        names = {value: self._names.of(each) for value, each in targets.items()}
+        return Tag(field, {}, fallback and self._names.of(fallback), names)
 
     def _reference(self, schema: Part, key: str, meta: Meta, as_parent: bool) -> Type:
         ref = schema.text(key)
@@ -182,8 +188,10 @@ class SchemaReader:
             name = self._names.fresh("Any" + parent[:1].upper() + parent[1:])
             members = (Ref(self._names.of(e)) for e in self._families.members(pointer))
             self._family_names[pointer] = name
+            schema = Part(self._source, self._source.at(pointer), pointer)
+            fallback = inheritance.default_mapping(schema) or pointer
             self._named[name] = self._unions.of(
-                members, Meta(pointer), self._named_tag(*tag)
+                members, Meta(pointer), self._named_tag(*tag, fallback)
             )
         return self._family_names[pointer]
 

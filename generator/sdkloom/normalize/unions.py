@@ -60,7 +60,7 @@ class Unions:
             return nullable(only, meta)
         if isinstance(tag, Tag):
             mapping: dict[str, int] = {}
-            tag = Tag(tag.field, mapping, tag.names)
+            tag = replace(tag, mapping=mapping)
             self._tagged.append((tuple(choices), tag, mapping))
         return Union((*choices, *null), tag, keyed_by, meta)
 

@@ -128,7 +128,8 @@ class Annotator:
         }
         if not by_value:
             return members
-        tagged = call("Tagged", tags.field, by_value)
+        fallback = self.names.reply.get(tags.fallback) if tags.fallback else None
+        tagged = call("Tagged", tags.field, by_value, fallback=fallback)
         plain = union(each for each in members if each != "None")
         null = ["None"] if self.api.is_nullable(node) else []
         return [f"Annotated[{plain}, {tagged}]", *null]

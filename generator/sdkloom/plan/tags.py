@@ -9,6 +9,7 @@ from sdkloom import ir
 class Tags:
     field: str
     members: dict[str, ir.Type]
+    fallback: ir.Type | None = None
 
 
 def tags_of(api: ir.Api, union: ir.Union) -> Tags | None:
@@ -22,7 +23,9 @@ def tags_of(api: ir.Api, union: ir.Union) -> Tags | None:
             for value, at in declared.mapping.items()
             if _can_carry_tag(api, members[at])
         }
-        return Tags(declared.field, mapping)
+        fallback = api.resolve(ir.Ref(declared.fallback)) if declared.fallback else None
+        is_member = isinstance(fallback, ir.Object) and fallback in members
+        return Tags(declared.field, mapping, fallback if is_member else None)
     objects = [each for each in api.alternatives(union) if isinstance(each, ir.Object)]
     if len(objects) < 2:
         return None

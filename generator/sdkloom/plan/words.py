@@ -35,6 +35,7 @@ _SYMBOL_NAMES = {
     "[": "list",
 }
 _UNCOUNTED = ("ss", "us", "is", "news", "series", "alias", "canvas", "sms", "dns")
+_IE = ("movies", "cookies", "calories", "selfies")
 _DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 _NEEDED_BY_AN_SDK = {"httpx2", "httpcore2", "pydantic", "anyio", "aiohttp", "h11"}
 _LONGEST_FILE_NAME = 100
@@ -81,7 +82,7 @@ def is_plural(word: str) -> bool:
 
 
 def singular(name: str) -> str:
-    if name.endswith("ies") and is_plural(name):
+    if name.endswith("ies") and is_plural(name) and not name.lower().endswith(_IE):
         return name[:-3] + "y"
     if name.lower().endswith(("sses", "shes", "tches", "nches", "xes", "tuses")):
         return name[:-2]

@@ -118,11 +118,23 @@ class Bundler:
             return list(built.values())
         if kind == "discriminator":
             for key, ref in mapped_refs(built).items():
-                target = self.target(ref, "schema", place.below("mapping").below(key))
-                self.links.append(Link(built["mapping"], key, "schema", target))
+                self.link_mapping(built["mapping"], key, ref, place.below("mapping"))
         if grammar.ref_of(built) is None:
             return built
         return self.reference(built, kind, place, at)
+
+    def link_mapping(
+        self, mapping: dict[str, Any], key: str, ref: str, place: Place
+    ) -> None:
+        """Bundlers leave behind mappings to files that are gone. Such a mapping is
+        only a hint, and is warned of where it is read."""
+        try:
+            target = self.target(ref, "schema", place.below(key))
+        except Failure as failure:
+            if failure.diagnostic.code != "missing-file":
+                raise
+        else:
+            self.links.append(Link(mapping, key, "schema", target))
 
     def reference(self, node: dict[str, Any], kind: str, place: Place, at: str) -> Any:
         if place.file is self.root and node["$ref"].startswith("#"):

@@ -1,0 +1,141 @@
+"""What a case's calls cannot say: files, servers, and whole SDKs."""
+
+import pytest
+
+from tests.plan.documents import build
+from tests.support.sdk import generate
+from tests.support.server import Reply, json_reply
+
+STRING = {"type": "string"}
+FILE = {"type": "string", "format": "binary"}
+LINK = {"type": "object", "required": ["url"], "properties": {"url": STRING}}
+DONE = {"responses": {"204": {"description": "done"}}}
+
+
+def document(paths, **more):
+    info = {"title": "T", "version": "1"}
+    return {"openapi": "3.1.0", "info": info, "paths": paths, **more}
+
+
+def content(schemas):
+    return {"content": {name: {"schema": each} for name, each in schemas.items()}}
+
+
+@pytest.fixture
+def send(tmp_path, server):
+    """The method of an operation whose body has these media types."""
+
+    def make(schemas, **more):
+        post = {"requestBody": {"required": True, **content(schemas)}, **DONE, **more}
+        sdk = generate(document({"/a": {"post": post}}), tmp_path)
+        clients.append(sdk.package.Client(base_url=server.url))
+        return sdk.method(clients[-1], "POST /a")
+
+    clients = []
+    server.respond = lambda request: Reply(204)
+    yield make
+    for each in clients:
+        each.close()
+
+
+def sent(server):
+    return [(each.headers["content-type"], each.body) for each in server.requests]
+
+
+def test_a_file_can_be_sent_in_place_of_json(send, server):
+    method = send({"application/json": LINK, "application/octet-stream": FILE})
+    method(url="u")
+    method(body=b"sound")
+    with pytest.raises(TypeError, match="either"):
+        method(url="u", body=b"sound")
+    assert sent(server) == [
+        ("application/json", b'{"url":"u"}'),
+        ("application/octet-stream", b"sound"),
+    ]
+
+
+def test_a_files_name_chooses_among_the_declared_types(send, server):
+    method = send({"image/jpeg": FILE, "image/png": FILE})
+    method(body=("a.png", b"1"))
+    method(body=("a.txt", b"2"))
+    assert sent(server) == [("image/png", b"1"), ("image/jpeg", b"2")]
+
+
+def test_a_file_that_is_labelled_json_is_still_a_file(send, server):
+    reply = {"description": "ok", **content({"application/json": FILE})}
+    method = send({"application/json": FILE}, responses={"200": reply})
+    server.reply(Reply(200, b"%PDF", {"content-type": "application/pdf"}))
+    server.reply(json_reply([1]))
+    assert [method(body=b"{}").read() for _ in range(2)] == [b"%PDF", b"[1]"]
+    assert sent(server)[0] == ("application/json", b"{}")
+
+
+def test_multipart_whose_schema_names_no_part_takes_a_mapping(send, server):
+    send({"multipart/form-data": FILE})(body={"scan": b"1"})
+    assert b'name="scan"; filename=' in server.requests[0].body
+
+
+def test_json_is_never_sent_as_xml(send, server):
+    with pytest.raises(TypeError, match="XML as text"):
+        send({"application/xml": LINK})(body={"url": "u"})
+    assert not server.requests
+
+
+def test_an_operations_server_has_its_own_defaults(tmp_path, server):
+    def at(default):
+        variables = {"zone": {"default": default}}
+        return [{"url": server.url + "/{zone}", "variables": variables}]
+
+    paths = {
+        "/a": {"get": DONE},
+        "/b": {"get": {"servers": at("us"), **DONE}},
+        "/c": {"get": {"servers": [{"url": "/files"}], **DONE}},
+    }
+    sdk = generate(document(paths, servers=at("eu")), tmp_path)
+    server.respond = lambda request: Reply(204)
+    with sdk.package.Client() as client:
+        for path in paths:
+            sdk.method(client, f"GET {path}")()
+        sdk.method(client.with_options(server_variables={"zone": "eu"}), "GET /b")()
+    targets = [each.target for each in server.requests]
+    assert targets == ["/eu/a", "/us/b", "/files/c", "/eu/b"]
+
+
+def test_a_document_of_webhooks_alone_gives_models(tmp_path):
+    hook = {"post": {"requestBody": content({"application/json": LINK}), **DONE}}
+    sdk = generate(document({}, webhooks={"linkMade": hook}), tmp_path)
+    payload = sdk.package.types.LinkMadePayload.model_validate_json('{"url": "u"}')
+    assert payload.url == "u"
+    assert "webhooks" in (sdk.folder / "README.md").read_text("utf-8")
+
+
+def in_version(version):
+    """One API, in the words of each version."""
+    old = version == "2.0"
+    names = {"type": "array", "items": STRING}
+    nullable = {"type": ["string", "null"]}
+    if version < "3.1":
+        nullable = {**STRING, "x-nullable" if old else "nullable": True}
+    pet = {"type": "object", "properties": {"tag": nullable}}
+    if old:
+        query = {"name": "ids", "in": "query", **names}
+        form = {"name": "names", "in": "formData", "collectionFormat": "multi", **names}
+        post = {"parameters": [query, form]}
+        reply = {"schema": pet}
+    else:
+        query = {"name": "ids", "in": "query", "explode": False, "schema": names}
+        form = {"type": "object", "properties": {"names": names}}
+        body = content({"application/x-www-form-urlencoded": form})
+        post = {"parameters": [query], "requestBody": body}
+        reply = content({"application/json": pet})
+    post["responses"] = {"200": {"description": "ok", **reply}}
+    found = document({"/pets": {"post": post}})
+    del found["openapi"]
+    return found | {"swagger" if old else "openapi": version}
+
+
+def test_every_version_gives_the_same_sdk():
+    first, *others = (
+        build(in_version(each)).files for each in ("2.0", "3.0.3", "3.1.0", "3.2.0")
+    )
+    assert others == [first] * 3
