@@ -149,10 +149,10 @@ def _write(value: object, indent: int | None = None) -> bytes:
 def dump_json(value: object) -> bytes:
     """A caller's value as a request body."""
     data = _write(value)
-    if b"NaN" in data or b"Infinity" in data:
-        try:
-            from_json(data, allow_inf_nan=False, cache_strings=False)
-        except ValueError:
+    try:  # Parsing is quicker than searching for the two words.
+        from_json(data, allow_inf_nan=False, cache_strings="keys")
+    except ValueError:
+        if b"NaN" in data or b"Infinity" in data:
             raise ValueError("NaN and infinity cannot be sent as JSON.") from None
     return data
 
