@@ -15,6 +15,7 @@ from tests.drift.documents import (
     operation,
     parsed,
     ref,
+    side,
     verdicts,
 )
 
@@ -88,6 +89,7 @@ def callback(url="{$request.body#/url}", **more):
             patterned("^a", "^b", additionalProperties=False),
         ),
         (patterned("^a", additionalProperties=False), patterned("^a")),
+        ({**LIST, "maxLength": 3}, LIST),
         ({**LIST, "contains": enum("a")}, LIST),
         ({**LIST, "unevaluatedItems": False}, LIST),
         ({**LIST, "enum": [["a"]]}, {**LIST, "enum": [["b"], ["a"]]}),
@@ -126,6 +128,14 @@ def named_in_xml(name, media_type):
     return body(media_type, {**A, "xml": {"name": name}})
 
 
+def tagged(field, *values):
+    mapping = dict.fromkeys(values, ref("A")["$ref"])
+    told = {"propertyName": field, "mapping": mapping}
+    return sent(
+        {"oneOf": [ref("A"), ref("B")], "discriminator": told}, {"A": A, "B": B}
+    )
+
+
 UNKNOWN = "request-keyword-changed risky"
 REWRITTEN = "request-encoding-changed breaking"
 
@@ -144,6 +154,22 @@ REWRITTEN = "request-encoding-changed breaking"
             UNKNOWN,
         ),
         (extended(A), extended(A | NO_B), "request-constraint-narrowed breaking"),
+        (tagged("t", "a"), tagged("u", "a"), "request-discriminator-changed risky"),
+        (
+            tagged("t", "a"),
+            tagged("t", "a", "c"),
+            "request-enum-value-added compatible",
+        ),
+        (
+            tagged("t", "a", "c"),
+            tagged("t", "a"),
+            "request-enum-value-removed breaking",
+        ),
+        (
+            sent(STRING | {"contentMediaType": "image/png"}),
+            sent(STRING | {"contentMediaType": "image/gif"}),
+            UNKNOWN,
+        ),
         (known("a", "b"), known("a"), "request-known-value-removed risky"),
         (form(), form(allowReserved=True), REWRITTEN),
         (form(), form(headers={"X-Sum": {"required": True}}), REWRITTEN),
@@ -212,8 +238,17 @@ def test_reordering_fails_no_check():
 
 
 def test_naming_a_schema_fails_no_check():
-    inline, named = sent(enum("a", "b")), sent(ref("Kind"), {"Kind": enum("a", "b")})
+    inline = sent(obj(kind=enum("a", "b")))
+    named = sent(ref("Box"), {"Box": obj(kind=ref("Kind")), "Kind": enum("a", "b")})
     assert not drift.fails(changes(inline, named), "compatible")
+
+
+def test_the_manifest_grows_in_step_with_a_chain_of_schemas():
+    def size(length):
+        chain = {f"S{n}": obj(next=ref(f"S{(n + 1) % length}")) for n in range(length)}
+        return len(str(side(parsed(sent(ref("S0"), chain))).manifest))
+
+    assert size(400) < 2.2 * size(200)
 
 
 def test_a_null_default_yields_in_any_order():

@@ -82,6 +82,7 @@ TOLERATED_IN_REPLIES: dict[str, Severity] = {
     "constraint-changed": "risky",
     "known-value-removed": "compatible",
     "constraint-unknown": "compatible",
+    "media-type-changed": "compatible",
     "default-changed": "compatible",
 }
 

@@ -1,7 +1,8 @@
 """Recognising a type by where it is used.
 
-A new page can change a merged schema's name and shape at once, but not the way to
-it: `POST /chat request > model=owl > .messages > role=user > role content`.
+A new page, or a move into `components`, can change a schema's name and shape at once,
+but not the way to it:
+`POST /chat request > model=owl > .messages > role=user > role content`.
 """
 
 from collections import deque
@@ -11,18 +12,19 @@ from sdkloom import ir
 from sdkloom.plan.places import is_class
 
 _STEP = " > "
+# Without a bound, the ways along a chain of schemas would grow with its square.
+_LONGEST = 400
 
 
 class Homes:
-    """The ways to the `declared` types, from the operations that pages gave."""
+    """The ways to the `declared` types, from the operations."""
 
     def __init__(self, api: ir.Api, declared: Collection[ir.Type]) -> None:
         self._api, self._declared = api, declared
         self._roots: dict[str, list[ir.Type]] = {}
         for each in sorted(api.operations, key=lambda each: each.key):
-            if "x-sdkloom-source" in each.extensions:
-                self._roots[f"{each.key} request"] = list(each.request_types())
-                self._roots[f"{each.key} reply"] = list(each.reply_types())
+            self._roots[f"{each.key} request"] = list(each.request_types())
+            self._roots[f"{each.key} reply"] = list(each.reply_types())
 
     def of(self, direction: ir.Direction) -> dict[ir.Type, str]:
         """The shortest way to each type, ending in the names of its own fields."""
@@ -32,7 +34,7 @@ class Homes:
         while waiting:
             way, types = waiting.popleft()
             for node in self._held(types):
-                if node not in homes:
+                if node not in homes and len(way) <= _LONGEST:
                     here = _STEP.join([way, *self._tag(node)])
                     homes[node] = here + _STEP + " ".join(_marks(node))
                     waiting += [

@@ -160,11 +160,16 @@ class Schemas:
         fields = {each.tag[0] for _, each in tags if each.tag}
         if old.tag == new.tag or all(s.listed(m, f) for s, m in tags for f in fields):
             return
-        shown = (m.tag and f"{m.tag[0]}={listing(m.tag[1])}" for _, m in tags)
-        replaced = old.tag and new.tag
-        kind = "discriminator-changed" if replaced else "discriminator-stated"
-        verb = "changed" if replaced else "added" if new.tag else "removed"
-        notes.within(at=new.entry).tell(kind, f"Discriminator {verb}", *shown)
+        was, now = (each.tag[0] if each.tag else None for _, each in tags)
+        if old.tag and new.tag and was == now:
+            before, after = ir.Enum(tuple(old.tag[1])), ir.Enum(tuple(new.tag[1]))
+            there = notes.within(f".{now}", new.entry)
+            compare_listed(before, after, "value", set(), there)
+            return
+        kind = "discriminator-changed" if was and now else "discriminator-stated"
+        verb = "changed" if was and now else "added" if now else "removed"
+        union = new.entry.rpartition("/")[0]
+        notes.within(at=union).tell(kind, f"Discriminator {verb}", was, now)
 
 
 def _has_family(choice: Choice, family: str) -> bool:

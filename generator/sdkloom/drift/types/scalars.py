@@ -88,7 +88,9 @@ def compare_constraints(old: Member, new: Member, notes: Notes) -> None:
 
 
 def _limits(member: Member) -> Limits:
-    own = FAMILY_KEYWORDS.get(member.family, ())
+    """A union's keywords each bind their own family. One that is written on the wrong
+    type, such as `maxLength` on an array, is still meant, and so it counts."""
+    own = {*FAMILY_KEYWORDS.get(member.family, ()), *member.metas[-1].constraints}
     return {
         keyword: value
         for keyword, value in member.constraints.items()
