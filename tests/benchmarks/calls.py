@@ -77,5 +77,8 @@ def _start_sdks(workspace):
 
 def _starter(sdk, url, call, library):
     client = f"{library}.Client(base_url={url!r}, api_key='key')"
-    command = [peers.PYTHON, "-c", f"import {library}; {client}.{call}"]
-    return partial(measure, command, PROGRAMS, PYTHONPATH=sdk)
+    code = f"import {library}; {client}.{call}"
+    if library == "sdk":
+        # The others load certificates for plain HTTP too, as all must for a real API.
+        code += "; import httpx2; httpx2.create_ssl_context()"
+    return partial(measure, [peers.PYTHON, "-c", code], PROGRAMS, PYTHONPATH=sdk)

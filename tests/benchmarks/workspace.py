@@ -44,7 +44,9 @@ class Workspace:
         """The folder from which a document's SDK is imported, as `sdk`."""
         folder = self.root / name
         if not folder.exists():
-            self.sdkloom("generate", DOCUMENTS[name], "-o", folder, "--package", "sdk")
+            options = ["-o", folder, "--package", "sdk"]
+            if (cost := self.sdkloom("generate", DOCUMENTS[name], *options)).failed:
+                raise SystemExit(f"Generating {name} failed with {cost.complaint}")
             self._compile(folder / "src")
         return str(folder / "src")
 
