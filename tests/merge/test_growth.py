@@ -2,7 +2,20 @@
 
 import json
 
-from tests.merge.sites import INTEGER, TEXT, merged, one_of, record, ref, spec
+from sdkloom import pipeline
+from sdkloom.diagnostics import Diagnostics
+from sdkloom.provider import Provider
+from tests.merge.sites import (
+    INTEGER,
+    TEXT,
+    merge_pages,
+    merged,
+    one_of,
+    record,
+    ref,
+    reply,
+    spec,
+)
 from tests.support.sdk import generate
 from tests.support.server import json_reply
 
@@ -61,7 +74,7 @@ def test_a_model_at_another_host_is_called_there(tmp_path, server):
     sdk = sdk_of(pages, tmp_path)
     with sdk.package.Client() as client:
         sdk.method(client, "POST /chat")(model="owl")
-        sdk.method(client, f"POST /chat#{far}")(model="elk")
+        sdk.method(client, f"POST /chat#at-{far.replace(':', '-')}")(model="elk")
     sent = [each.headers["Host"] + each.target for each in server.requests]
     assert sent == [f"{near}/chat", f"{far}/chat"]
 
@@ -76,7 +89,23 @@ def test_a_second_service_keeps_the_operations_that_look_alike_too():
     )
     assert {path: i["post"].get("servers") for path, i in data["paths"].items()} == {
         "/cancel": None,
-        "/cancel#far.test": far["servers"],
+        "/cancel#at-far-test": far["servers"],
         "/chat": None,
-        "/chat#far.test": far["servers"],
+        "/chat#at-far-test": far["servers"],
+    }
+
+
+def test_a_task_is_polled_at_the_host_that_took_it():
+    task = record(id=TEXT, status=one_of("pending", "completed", "failed"))
+    id = {"name": "id", "in": "path", "required": True, "schema": TEXT}
+    poll = {"get": {"parameters": [id], "responses": {"200": reply(task)}}}
+    pages = {}
+    for name in ("elk", "owl"):
+        top = {"servers": [{"url": f"https://{name}.test"}]}
+        pages[name] = spec(record(model=one_of(name)), task, top=top)
+        pages[name]["paths"]["/videos/{id}"] = poll
+    api = pipeline.read_api(merge_pages(pages), Provider("acme"), Diagnostics())
+    assert {each.key: each.task.poll for each in api.operations if each.task} == {
+        "POST /videos": "GET /videos/{id}",
+        "POST /videos#at-owl-test": "GET /videos/{id}#at-owl-test",
     }

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.prose.drafts import body, draft, only, operations, outline, request
+from tests.support.sdk import generate
+from tests.support.server import json_reply
 
 TABLE = "| Name | Type | Required |\n|---|---|---|\n"
 
@@ -99,8 +101,8 @@ def test_operations_at_one_path_are_told_apart_by_their_action():
         for action, field in (("AddHive", "queen"), ("DropHive", "id"))
     )
     assert {key: request(each) for key, each in operations(draft(page)).items()} == {
-        "POST /?Action=AddHive": "queen!",
-        "POST /?Action=DropHive": "id!",
+        "POST /?Action=AddHive&Version=2": "queen!",
+        "POST /?Action=DropHive&Version=2": "id!",
     }
 
 
@@ -153,3 +155,76 @@ def test_a_comment_in_an_example_describes_its_field():
     link, data = reply["schema"]["properties"].values()
     assert "description" not in link
     assert data["properties"]["state"]["description"] == "queued, done or failed"
+
+
+def test_signatures_give_types_and_say_what_is_optional():
+    page = """**post** `/hives`
+### Body Parameters
+- `queen: string`
+- `size: optional "small" or "large"`
+- `frames: optional array of Frame`
+  - `wax: boolean`
+"""
+    operation = only(draft(page))
+    assert request(operation) == "queen! size frames frames.wax"
+    fields = body(operation)["properties"]
+    assert fields["size"]["enum"] == ["small", "large"]
+    assert fields["frames"]["type"] == "array"
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ("## Body\n- `queen: string`\n- `roof: string`", "queen roof"),
+        (
+            "## 请求体\n**queen ** `object` %%require%%\n\n属性\n\n"
+            "queen.**age** `integer`\n\n**roof** `string`",
+            "queen! queen.age roof",
+        ),
+        (
+            "## Body\nsize\nenum<string>\n\nAvailable options:\n\nsmall\nroof\nstring",
+            "size roof",
+        ),
+        (
+            "**请求参数：**\n\n|字段|名称|必填|\n|-|-|-|\n|queen|蜂王|M|\n|roof|屋顶|O|",
+            "queen! roof",
+        ),
+        (
+            f"**请求头：**\n\n- Accept：任意\n\n**参数：**\n\n{TABLE}|queen|string|是|",
+            "queen!",
+        ),
+        (
+            f"## Request body\n{TABLE}|queen|string|yes|\n"
+            f"### Climate Parameters\n{TABLE}|heat|number|no|",
+            "queen! heat",
+        ),
+        (
+            f"## Request body\n{TABLE}|weather|object|yes|\n"
+            f"### Climate Parameters\n{TABLE}|heat|number|no|",
+            "weather!",
+        ),
+    ],
+)
+def test_ways_of_listing_fields(fields, expected):
+    assert request(only(draft(f"POST https://bees.test/hives\n\n{fields}"))) == expected
+
+
+def test_a_table_of_regions_states_one_endpoint():
+    page = f"""| Region | HTTP |
+|---|---|
+| North | `POST https://n.bees.test/hives` |
+| South | `POST https://s.bees.test/hives` |
+
+## Request body
+{TABLE}| queen | string | yes |
+"""
+    assert request(only(draft(page))) == "queen!"
+
+
+def test_an_action_names_its_method_and_is_sent_with_its_version(tmp_path, server):
+    page = tmp_path / "page.md"
+    page.write_text("# Hives\nGET https://bees.test/?Action=CountHives&Version=2\n")
+    server.respond = lambda request: json_reply({})
+    with generate(page, tmp_path).package.Client(base_url=server.url) as client:
+        client.count_hives()
+    assert server.requests[0].target == "/?Action=CountHives&Version=2"

@@ -86,9 +86,14 @@ def _inferred(
             for each in linked
             if _can_call(api, submit, each) and _id_path(api, submit, each)
         ]
+        found = [e for e in found if _host(e.operation) == _host(submit)] or found
         if len(found) == 1:
             return _task(api, submit, found[0], own)
     return None
+
+
+def _host(operation: Operation) -> str:
+    return operation.servers[0].url if operation.servers else ""
 
 
 def _task(api: Api, submit: Operation, poll: _Poll, own: Status | None) -> Task | None:

@@ -104,7 +104,7 @@ def _route(parts: list[str], suffix: str) -> Route:
         else:
             item += placeholders(part)
     query, _, fragment = suffix.partition("#")
-    key, _, value = query.lstrip("?").partition("=")
+    key, _, value = query.lstrip("?").partition("&")[0].partition("=")
     flag = snake(key) if value == "true" else ""
     said = snake(re.split("[=.]", fragment)[-1])
     note = said or ("" if flag else snake(_named_by(key, value)))

@@ -61,7 +61,8 @@ class Examples:
         if method.kind == "parse":
             start = f"from pydantic import BaseModel\n\n{start}\n{_ANSWER}"
         steps = self.steps(endpoint, method, streams=streams, variant=variant)
-        return f"{start}client = Client()\n{steps}"
+        hint = "" if endpoint.operation.servers else "  # needs a base_url"
+        return f"{start}client = Client(){hint}\n{steps}"
 
     def steps(
         self,

@@ -5,6 +5,7 @@ from collections import Counter
 from sdkloom.diagnostics import Diagnostics
 from sdkloom.sources.merge.endpoints import Entry, url
 from sdkloom.sources.merge.graph import schemas_in
+from sdkloom.sources.merge.names import words
 from sdkloom.sources.merge.variants import offers
 
 
@@ -13,7 +14,7 @@ def split_by_host(
 ) -> list[list[Entry]]:
     """A host that takes requests which the others do not keeps all its operations.
 
-    They stand at `/path#host`, so that no request goes to another page's host.
+    They stand at `/path#at-its-host`, so that no request goes to another page's host.
     """
     pages = Counter(url(s) for group in groups for e in group for s in e.servers)
     divided = [_by_servers(group, pages) for group in groups]
@@ -36,7 +37,7 @@ def split_by_host(
                 location=other[0].servers[0].location,
             )
             for entry in other:
-                entry.path += f"#{_host(other)}"
+                entry.path += "#" + "-".join(["at", *words(_host(other))])
     return found
 
 
@@ -56,7 +57,7 @@ def _by_servers(group: list[Entry], pages: Counter[str]) -> list[list[Entry]]:
 
 def _host(entries: list[Entry]) -> str:
     address = min(url(entry.servers[0]) for entry in entries).rpartition("//")[2]
-    return address.partition("/")[0].replace("{", "").replace("}", "")
+    return address.partition("/")[0]
 
 
 def _offers(entries: list[Entry]) -> set[str]:

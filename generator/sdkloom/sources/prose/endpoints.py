@@ -29,8 +29,8 @@ _HALF = re.compile(
     re.A,
 )
 _ORIGIN = re.compile(r"https?://[^/]*+|\$?\{\{?\w++\}\}?|\$\w++|<\w++>|[^/]*+")
-# Where all operations share one path, this parameter is part of each one's address.
-_ACTION = re.compile(r"[?&](Action=[A-Z]\w*+)", re.A)
+# Where all operations share one path, these parameters are part of each one's address.
+_ACTION = re.compile(r"[?&](Action=[A-Z]\w*+)(&Version=[\w.-]++)?", re.A)
 _SPHINX_VARIABLE = re.compile(r"(?<=/)\((?:\w++: ?)?(\w++)\)")
 _VARIABLE = re.compile(
     r"\$?\{\{?([\w.-]++)\}\}?|<(?:\w++:)?([\w-]++)>|(?<=/)[:$]([A-Za-z_]\w*+)"
@@ -51,7 +51,7 @@ class Endpoint:
         path = url[len(origin) :].rstrip(".") or "/"
         path = _VARIABLE.sub(lambda name: f"{{{name[name.lastindex or 0]}}}", path)
         path = re.sub(r"(\{[\w.-]++\})|[{}]", lambda m: m[1] or quote(m[0]), path)
-        path += f"?{action[1]}" if action else ""
+        path += f"?{action[0][1:]}" if action else ""
         return cls(method.upper(), path, re.sub(r"//[^/]*@", "//", origin))
 
     @property
@@ -68,7 +68,7 @@ class Endpoint:
 
     @property
     def segments(self) -> list[str]:
-        return self.path.rstrip("/").split("/")[1:]
+        return self.path.partition("&Version=")[0].rstrip("/").split("/")[1:]
 
     def prefix_in(self, example: "Endpoint") -> str:
         """What comes before this path in the path of an example of it."""

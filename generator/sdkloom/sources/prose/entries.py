@@ -17,6 +17,7 @@ class Entry:
     """`said` maps the meaning of a column to its text. Depths only compare.
 
     One that `opens` is followed by its own fields, with nothing to show their end.
+    A signature is written as code: `name: optional type`.
     """
 
     line: int
@@ -24,6 +25,7 @@ class Entry:
     depth: int = 0
     said: dict[str, str] = field(default_factory=dict)
     opens: bool = False
+    is_signature: bool = False
 
     @property
     def is_typed(self) -> bool:

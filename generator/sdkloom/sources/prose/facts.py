@@ -34,7 +34,7 @@ _ALTERNATIVE = re.compile(
 )
 
 _YES = re.compile(
-    r"(?:yes|y|true|required|mandatory|是|必[填选需须传]项?|[✓✔✅√☑*]\ufe0f?)[.。]?",
+    r"(?:yes|y|m|true|required|mandatory|是|必[填选需须传]项?|[✓✔✅√☑*]\ufe0f?)[.。]?",
     re.I,
 )
 _SAYS_REQUIRED = re.compile(

@@ -5,6 +5,8 @@ import re
 from sdkloom.sources.prose.blocks import LABEL, Heading, Text, plain
 from sdkloom.sources.prose.vocabulary import role_of
 
+_BEFORE_VALUES = re.compile(r"(?:Available options|Allowed values|可用选项)[:：]")
+
 
 def introduces_children(text: str) -> bool:
     words = r"(?:show |hide |child )*+(?:properties|attributes)|子?属性"
@@ -35,6 +37,7 @@ def paragraph(line: int, text: str) -> Heading | Text:
     """A paragraph, or the label that it is if it only introduces what follows."""
     bold = re.fullmatch(r"\*\*[^*]++\*\*\s*+[:：]?", text)
     introduces = len(text) <= 120 and text.endswith((":", "："))
-    if (bold or introduces or is_title(text)) and not introduces_children(text):
+    is_of_field = introduces_children(text) or _BEFORE_VALUES.fullmatch(text)
+    if (bold or introduces or is_title(text)) and not is_of_field:
         return Heading(line, text, LABEL)
     return Text(line, text)

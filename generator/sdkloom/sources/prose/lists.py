@@ -31,6 +31,11 @@ _ATTRIBUTE = re.compile(
     re.I,
 )
 _START = re.compile(rf"(?P<mark>[`*]*+)(?P<name>{NAME})(?P<close>[`*]*+)", re.A)
+_SIGNATURE = re.compile(
+    rf"`(?P<name>{NAME})(?P<mark>\?)?: (?P<word>optional )?"
+    rf"(?P<type>(?(word)|(?={_ONE_TYPE}|[A-Z]\w*+(?:`| or )|\"[^\"]*+\" or ))[^`]++)`",
+    re.A,
+)
 _GAP = " \t\n`*_,，:：;；)）]】|–—-.。"
 _FACT = re.compile(r"\**+([^:：`*]{1,24}+)\**+[:：]\**+\s*+(.*+)", re.S)
 
@@ -38,6 +43,9 @@ _FACT = re.compile(r"\**+([^:：`*]{1,24}+)\**+[:：]\**+\s*+(.*+)", re.S)
 def read_entry(line: int, text: str, depth: int) -> Entry | None:
     """`name (type, required): words` in any of its spellings, or a name alone."""
     text = re.sub(r"^([\w.\[\]]++)(?<=\.)\*\*", r"**\1", text)
+    if signature := _SIGNATURE.fullmatch(text):
+        return _from_signature(line, signature, depth)
+    text = re.sub(r"^(\*\*\w++) \*\*", r"\1**", text).replace("%%require%%", "required")
     start = _START.match(text)
     if not start:
         return None
@@ -54,6 +62,23 @@ def read_entry(line: int, text: str, depth: int) -> Entry | None:
     if words.strip(_GAP):
         said["description"] = words.lstrip(" \t\n_,，:：;；)）]】|–—-.。")
     return Entry(line, start["name"], depth, said)
+
+
+def _from_signature(line: int, found: re.Match[str], depth: int) -> Entry:
+    said = {"type": found["type"].partition("{")[0]}
+    if found["mark"] or found["word"]:
+        said["required"] = "no"
+    if re.fullmatch(r'"[^"]*+"(?: or "[^"]*+")*+', found["type"]):
+        said["values"] = found["type"]
+    return Entry(line, found["name"], depth, said, is_signature=True)
+
+
+def require_unmarked(entries: list[Entry]) -> None:
+    """Among signatures that mark what is optional, the outermost others are not."""
+    if any(each.is_signature and "required" in each.said for each in entries):
+        for each in entries:
+            if each.is_signature and each.depth == entries[0].depth:
+                each.said.setdefault("required", "yes")
 
 
 def _attributes(text: str, position: int) -> tuple[dict[str, str], int]:

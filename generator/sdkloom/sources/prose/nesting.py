@@ -7,6 +7,9 @@ from sdkloom.sources.prose.entries import Entry
 
 def restore_depths(entries: list[Entry], examples: list[dict[str, Any]]) -> None:
     """A field stands where an example has it, or else beside the one before it."""
+    names = {each.name for each in entries}
+    if any("." in name and name.partition(".")[0] in names for name in names):
+        return  # The names say it all.
     own = [each for each in examples if entries[0].name in each]
     # What the examples hold for each object that is open, outermost first.
     levels = [own]

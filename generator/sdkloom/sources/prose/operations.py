@@ -54,8 +54,8 @@ class OperationWriter:
     def parameters(self, schemes: dict[str, Any]) -> list[dict[str, Any]]:
         taken = {("header", name) for name in _OWN_HEADERS}
         taken |= {(s["in"], s["name"].lower()) for s in schemes.values() if "in" in s}
-        if fixed := self.draft.endpoint.path.partition("?")[2]:
-            taken.add(("query", fixed.partition("=")[0].lower()))
+        fixed = re.findall(r"[?&](\w++)=", self.draft.endpoint.path)
+        taken |= {("query", name.lower()) for name in fixed}
         parameters: list[dict[str, Any]] = []
         for place in ("path", "query", "header"):
             for name, shape in self.fields(place).items():

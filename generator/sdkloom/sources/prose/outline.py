@@ -80,6 +80,8 @@ def _rank(heading: Heading) -> int:
     if heading.level < LABEL:
         return heading.level
     role = role_of(heading.text)
+    if role.place == "header":
+        return LABEL + 2
     if role.side and not role.status:
         return LABEL if role.pure else LABEL + 1
     return LABEL + (1 if role.status or (role.pure and role.place) else 2)
@@ -91,7 +93,7 @@ def parts(
     statements: Sequence[tuple[int, int, Endpoint]],
 ) -> list[Part]:
     """A part opens at the title above its statement and runs to the next part."""
-    in_block = Counter(index for index, _, _ in statements)
+    in_block = Counter(i for i, _ in {(i, each.key) for i, _, each in statements})
     index_of = {each: i for i, each in enumerate(blocks) if isinstance(each, Heading)}
     listed, described, last = [], list[Part](), -1
     for index, line, endpoint in statements:

@@ -20,6 +20,9 @@ _PLACES = {
     "body": "body|form|json|体",
     "response": "response",
 }
+_GROUP = re.compile(
+    r"(?:[A-Z][a-z]++ ){1,3}[Pp]arameters(?: \(.*\))?|[^\x00-\x7f]{1,8}参数"
+)
 _DEEPEST = 24
 _MOST_EXAMPLES = 50
 
@@ -50,7 +53,9 @@ class Placer:
             unread = Unread(context.title, listing.line, True, listing.nameless)
             self.draft.unread.append(unread)
         if re.match(
-            r"required (?:param|field|arg)|必[填选需]参数", context.title, re.I
+            r"required (?:request |body )?(?:param|field|arg)|必[填选需]参数",
+            context.title,
+            re.I,
         ):
             for entry in listing.entries:
                 entry.said.setdefault(
@@ -112,6 +117,7 @@ class Placer:
             holder = _holder_in(owner, listing, context)
         else:
             is_top = _is_top_level(listing, context, root)
+            is_top = is_top or _is_further_group(listing, context, root)
             holder = root if is_top or self._is_shown_in(root, listing) else None
         if holder:
             self.holders[heading] = holder
@@ -215,6 +221,18 @@ def _is_top_level(listing: Listing, context: Context, root: Shape) -> bool:
         return True
     is_announced = context.side or context.of_fields or context.is_pure
     return not context.trail or (not root.properties and bool(is_announced))
+
+
+def _is_further_group(listing: Listing, context: Context, root: Shape) -> bool:
+    """Whether "Sampling parameters" can be nothing but more of the request's own."""
+    if not listing.certain or context.side != "request":
+        return False
+    is_new = root.properties.keys().isdisjoint(each.name for each in listing.entries)
+    has_room = any(
+        shape.can_hold_fields() and not (shape.items or shape).properties
+        for shape in root.properties.values()
+    )
+    return is_new and not has_room and bool(_GROUP.fullmatch(context.title))
 
 
 def _insert(target: Shape, steps: list[tuple[str, bool]], shape: Shape) -> _Field:

@@ -16,7 +16,7 @@ from sdkloom.sources.prose.calls import (
 )
 from sdkloom.sources.prose.draft import Draft, Unread
 from sdkloom.sources.prose.entries import Entry, Listing, digest
-from sdkloom.sources.prose.lists import ListReader
+from sdkloom.sources.prose.lists import ListReader, require_unmarked
 from sdkloom.sources.prose.nesting import restore_depths
 from sdkloom.sources.prose.outline import Context, Trail
 from sdkloom.sources.prose.placing import Placer
@@ -105,6 +105,7 @@ class Reading:
         kept = [e for e in entries if e.depth or e.is_typed]
         if any(e.opens for e in kept) and len({e.depth for e in kept}) == 1:
             restore_depths(kept, self.examples)
+        require_unmarked(kept)
         if kept:
             listing = Listing(kept[0].line, kept, certain=any(e.is_typed for e in kept))
             self.placer.add(listing, self.entries_context)

@@ -43,7 +43,10 @@ def _entries(row: Row, columns: list[str]) -> list[Entry]:
         return []
     said: dict[str, str] = {}
     for column, cell in zip(columns, cells, strict=False):
-        if column == "name" and column in said and cell.strip():
+        is_second_name = column == "name" and column in said
+        if is_second_name and not cell.isascii() and said[column].strip():
+            said.setdefault("description", cell)  # The field's name in words.
+        elif is_second_name and cell.strip():
             parent = said[column].strip()
             said[column] = f"{parent}.{cell}" if parent else cell
             depth += not parent

@@ -22,7 +22,7 @@ _COLUMNS = {
     "(?:参数|字段)?(?:说明|描述|含义)|备注",
     "example": "example(?: value)?|sample|value|示例值?|参数值|值",
     "method": "(?:http |request )?(?:method|verb)|(?:http ?)?(?:接口)?(?:请求)?(?:方法|方式)|(?:接口)?请求类型",
-    "url": "(?:request |api )?(?:url|uri|path|endpoint|route)|"
+    "url": "(?:request |api )?(?:url|uri|path|endpoint|route)|http(?: request)?|"
     "(?:请求|接口)?(?:地址|路径|url)|端点|接口",
 }
 _COLUMN = re.compile("|".join(f"(?P<{k}>{v})" for k, v in _COLUMNS.items()), re.I)
@@ -56,6 +56,7 @@ _FILLER = (
     r"status|success(?:ful)?|ok|common|optional|required|advanced|basic|other|"
     r"additional|main|core|supported|available|possible|child|show|handling|non|"
     r"multipart|application|urlencoded|www|x|curl|shell|bash|authentication|"
+    r"documented|full|complete|all|general|standard|"
     r"notifications?|reference|elements|accepts|takes|contains|has)\b|"
     "示例|样例|实例|范例|说明|描述|格式|结构|列表|详情|详解|定义|接口|端点|地址|方式|方法|"
     "成功|正常|通用|公共|可选|必填|必选|高级|基础|其他|可能|业务|常见|处理|结果|内容|数据|"
