@@ -226,6 +226,7 @@ def both(*parts):
         (body("image/png", FILE), body("image/png", None)),
         (body("application/json"), body("application/json; charset=UTF-8")),
         (named_in_xml("a", "application/json"), named_in_xml("b", "application/json")),
+        (sent(STRING), sent(STRING | {"default": None})),
         (regions("eu", "us"), regions("us", "eu")),
     ],
 )
@@ -251,8 +252,9 @@ def test_the_manifest_grows_in_step_with_a_chain_of_schemas():
     assert size(400) < 2.2 * size(200)
 
 
-def test_a_null_default_yields_in_any_order():
-    parts = [obj(a={**STRING, "default": each}) for each in (None, "x")]
+@pytest.mark.parametrize("general", [None, "y"])
+def test_a_fixed_value_is_the_same_in_any_order_whatever_the_default(general):
+    parts = [obj(a=STRING | {"default": general}), obj(a=enum("x") | {"default": "x"})]
     assert verdicts(both(*parts), both(*parts[::-1])) == []
 
 

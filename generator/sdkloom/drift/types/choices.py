@@ -125,7 +125,8 @@ class Schemas:
         else:
             notes = notes.within(at=new.pointer)
         wording.compare_metas(old.metas, new.metas, notes)
-        wording.compare_defaults(old.metas, new.metas, notes)
+        if not (old.is_fixed and new.is_fixed):
+            wording.compare_defaults(old.metas, new.metas, notes)
         compare_constraints(old, new, notes)
         compare_keywords(old, new, (self.old, self.new), notes)
         self._tags(old, new, notes)

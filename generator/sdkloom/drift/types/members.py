@@ -48,6 +48,12 @@ class Member:
         return FAMILIES.get(self.kind, self.kind)
 
     @property
+    def is_fixed(self) -> bool:
+        """Whether it has only one value, which leaves a default nothing to choose."""
+        node = self.node
+        return isinstance(node, ir.Enum) and len(node.values) == 1 and not node.open
+
+    @property
     def pointer(self) -> str:
         return next((each.pointer for each in reversed(self.metas) if each.pointer), "")
 

@@ -8,6 +8,8 @@ from sdkloom.drift.findings import Notes
 from sdkloom.drift.values import canonical, excerpts, show
 
 Metas = Sequence[ir.Meta]
+# `default: null` is how many documents say that there is none.
+NO_DEFAULT = (ir.UNSET, None)
 
 
 def compare_text(what: str, old: str, new: str, notes: Notes) -> None:
@@ -60,7 +62,7 @@ def _said(metas: Metas, facet: str) -> dict[str, ir.Meta]:
 
 def compare_defaults(old: Metas, new: Metas, notes: Notes) -> None:
     holders = [
-        next((meta for meta in side if meta.default is not ir.UNSET), None)
+        next((meta for meta in side if meta.default not in NO_DEFAULT), None)
         for side in (old, new)
     ]
     if len({holder and canonical(holder.default) for holder in holders}) == 1:
