@@ -59,7 +59,8 @@ class Reply:
 
 @dataclass(frozen=True)
 class Streaming:
-    """`flag` is the argument that turns the stream on; without one it is always on.
+    """`flag` is the argument that turns the stream on; without one it is always on,
+    unless it is `optional`: then the reply's media type decides.
 
     `events` gives the type for an event's name, and `item` for any other event.
     """
@@ -71,6 +72,7 @@ class Streaming:
     flag_default: bool = False
     sentinel: str | None = None
     dialect: Literal["chat", "messages"] | None = None
+    optional: bool = False
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,28 @@ def test_a_file_that_is_labelled_json_is_still_a_file(send, server):
     assert sent(server)[0] == ("application/json", b"{}")
 
 
+def test_a_binary_reply_is_a_download_whatever_its_media_type(send, server):
+    reply = {"description": "ok", **content({"text/csv": FILE})}
+    server.reply(Reply(200, b"\xff,1", {"content-type": "text/csv"}))
+    method = send({"application/json": LINK}, responses={"200": reply})
+    assert method(url="u").read() == b"\xff,1"
+
+
+def test_only_a_multipart_field_is_typed_as_a_file(send):
+    def annotation(media_type):
+        holder = {"type": "object", "required": ["scan"], "properties": {"scan": FILE}}
+        return send({media_type: holder}).__annotations__["scan"]
+
+    assert annotation("multipart/form-data") == "FileInput"
+    assert annotation("application/json") == "str | bytes"
+
+
+def test_a_merge_patch_is_preferred_to_a_list_of_edits(send, server):
+    edits = {"application/json-patch+json": {"type": "array"}}
+    send({**edits, "application/merge-patch+json": LINK})(url="u")
+    assert sent(server) == [("application/merge-patch+json", b'{"url":"u"}')]
+
+
 def test_multipart_whose_schema_names_no_part_takes_a_mapping(send, server):
     send({"multipart/form-data": FILE})(body={"scan": b"1"})
     assert b'name="scan"; filename=' in server.requests[0].body

@@ -133,6 +133,11 @@ def test_warnings_are_grouped_and_validate_lists_them_all(sdkloom):
     assert all(name in listed for name in names)
 
 
+def test_a_warning_about_a_file_of_one_line_says_where(sdkloom):
+    Path("api.json").write_text(json.dumps(broken("Gone")))
+    assert "\n  at /" in sdkloom("generate api.json -o sdk").ok().err
+
+
 def test_a_document_cannot_steer_the_terminal(sdkloom):
     save("api.json", broken("a\x1b[2J\x9b\n::error::b\u202e"))
     told = sdkloom("validate api.json").err

@@ -48,6 +48,7 @@ def test_calls_follow_the_path(expected):
     [
         ("POST /", "runQuery", "run_query"),
         ("POST /companies", "searchCompanies", "companies.search"),
+        ("POST /orders/{id}/refund", "refundOrder", "orders.refund"),
         ("PATCH /v1/{name}", "shop.carts.items.patch", "carts.items.update"),
         ("POST /v1/{name}:cancel", "shop.orders.cancel", "orders.cancel"),
     ],

@@ -62,6 +62,9 @@ def show(diagnostic: Diagnostic, *, remedy: bool = True) -> None:
     )
     message = plain(shorten(diagnostic.message, _LONGEST_MESSAGE))
     lines = [f"{place}{severity}: {message} [{diagnostic.code}]"]
+    if diagnostic.pointer and diagnostic.location and diagnostic.location.line == 1:
+        # Published JSON is often all one line.
+        lines.append(f"  at {plain(shorten(diagnostic.pointer, _LONGEST_MESSAGE))}")
     if diagnostic.severity == "error" and diagnostic.location:
         lines += _excerpt(diagnostic.location)
     if remedy and diagnostic.remedy:

@@ -69,7 +69,7 @@ def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
         node = shape.items
     elif kind == "multipart" and isinstance(shape, Scalar | Array):
         node = Object(rest=ANY)  # Every part needs a name, and the schema gives none.
-    elif kind == "json" and _is_file(shape):
+    elif kind in ("json", "text") and _is_file(shape):
         kind = "binary"
     encodings = read_encodings(media)
     by_position = {key: media.data[key] for key in _BY_POSITION if key in media.data}
@@ -97,11 +97,11 @@ def _encoding(part: Part) -> Encoding:
     )
 
 
-def _rank(content: Content, schemas: SchemaReader) -> tuple[int, bool, str]:
+def _rank(content: Content, schemas: SchemaReader) -> tuple[int, bool, bool, str]:
     files = content.kind == "multipart" and _has_files(content.type, schemas)
     rank = _PREFERENCE.index("files" if files else content.kind)
     plain = content.media_type.startswith(("application/json", "text/plain"))
-    return rank, not plain, content.media_type
+    return rank, "json-patch" in content.media_type, not plain, content.media_type
 
 
 def _is_file(node: Type) -> bool:

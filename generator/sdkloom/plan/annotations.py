@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sdkloom import ir
+from sdkloom.plan.directions import uploaded
 from sdkloom.plan.echoes import echoed_blocks
 from sdkloom.plan.source import call, literal
 from sdkloom.plan.tags import tags_of
@@ -86,7 +87,13 @@ class Annotator:
             return [_SCALARS.get(node.kind, "str")]
         if node.kind == "string" and node.format in _SENT_FORMATS:
             return ["str", _SENT_FORMATS[node.format]]
-        return [_SCALARS.get(node.kind, "FileInput")]
+        if node.kind == "binary":
+            return ["FileInput"] if node in self._uploaded else ["str", "bytes"]
+        return [_SCALARS[node.kind]]
+
+    @cached_property
+    def _uploaded(self) -> set[ir.Type]:
+        return uploaded(self.api)
 
     def _array(self, node: ir.Array) -> str:
         limits, size = node.meta.constraints, len(node.prefix)

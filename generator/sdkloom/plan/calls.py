@@ -150,11 +150,11 @@ class _Namer:
         if not route.names:
             said = route.note or snake(operation.id or "")
             return (), said or self._plain_method(operation, route)
-        if self._ends_in_verb(route):
+        if self._ends_in_verb(operation, route):
             return route.names[:-1], route.names[-1]
         return route.names, self._plain_method(operation, route)
 
-    def _ends_in_verb(self, route: Route) -> bool:
+    def _ends_in_verb(self, operation: ir.Operation, route: Route) -> bool:
         if route.spoken:
             return True
         name = route.names[-1].split("_")
@@ -165,7 +165,8 @@ class _Namer:
             return route.names not in self.parents
         if "GET" in methods and is_plural(name[-1]):
             return False
-        return not is_thing and (name[0] in VERBS or name[-1] in PLAIN)
+        is_verb = name[0] in VERBS or name[-1] in PLAIN or _acts(operation, route)
+        return not is_thing and is_verb
 
     def _plain_method(self, operation: ir.Operation, route: Route) -> str:
         verb = _verb(operation, route)
@@ -214,6 +215,13 @@ def _own_words(operation: ir.Operation, route: Route) -> list[str]:
     said |= {route.version, route.flag, "using", "api", ""}
     own = snake(operation.id or "").split("_")
     return [word for word in own if singular(word) not in said]
+
+
+def _acts(operation: ir.Operation, route: Route) -> bool:
+    """`refundOrder` shows that `/orders/{id}/refund` ends in a verb."""
+    said = singular(snake(operation.id or ""))
+    phrase = singular("_".join(reversed(route.names[-2:])))
+    return operation.method != "GET" and len(route.names) > 1 and said == phrase
 
 
 def _verb(operation: ir.Operation, route: Route) -> str:

@@ -30,6 +30,15 @@ def used_types(api: ir.Api) -> Used:
     return {"request": request, "reply": reply}
 
 
+def uploaded(api: ir.Api) -> set[ir.Type]:
+    """The nodes that can travel in a multipart body, the only kind that holds files."""
+    contents = (c for each in api.operations for c in bodies.sendable(api, each))
+    roots = [each.type for each in contents if each.kind == "multipart"]
+    reached = _reached(api, roots, "request")
+    below = (child for each in reached for child in ir.children(each))
+    return {api.resolve(each) for each in (*reached, *below)}
+
+
 def _reached(
     api: ir.Api, roots: Iterable[ir.Type], direction: ir.Direction
 ) -> set[ir.Type]:
