@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from hypothesis import settings
 
@@ -11,3 +13,11 @@ settings.load_profile("seeded")
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def dead_url():
+    """A port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"

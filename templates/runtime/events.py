@@ -11,6 +11,7 @@ import httpx2
 from .decoding import decoder, parse_json
 from .endings import promised_by
 from .errors import StreamError, request_id_of, server_message, summary
+from .finishing import finished
 from .folding import DIALECTS
 from .fragments import objects
 from .framing import Event, JsonLines, ServerSentEvents
@@ -82,7 +83,7 @@ class Reader:
         for *path, _ in paths:
             if path and isinstance(path[-1], int):
                 reduce(getitem, path, whole).setdefault("index", path[-1])
-        return typed.walk(whole)[0] if paths else reply
+        return finished(typed.walk(whole)[0] if paths else reply, self.response.headers)
 
     def error(self, message: str, body: Any = None) -> StreamError:
         request_id = request_id_of(self.response.headers)

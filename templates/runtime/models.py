@@ -51,9 +51,17 @@ class _SerializerOnDemand:
 class Model(BaseModel):
     """A JSON object. Fields that its class does not declare are attributes too."""
 
+    # A slot, so that it takes no part in comparing, copying or pickling.
+    __slots__ = ("__weakref__", "_id_of_request")
+
     model_config = ConfigDict(
         extra="allow", defer_build=True, populate_by_name=True, protected_namespaces=()
     )
+
+    @property
+    def _request_id(self) -> str | None:
+        """The id of the call that returned this, if the server gave one."""
+        return getattr(self, "_id_of_request", None)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON that came, with wire names."""
@@ -127,7 +135,10 @@ def _as_builtin(value: object) -> Any:
         return dict(value)
     if isinstance(value, Iterable) and not hasattr(value, "read"):
         return list(value)
-    raise TypeError(f"A value of type {type(value).__name__} cannot be sent as JSON.")
+    raise TypeError(
+        f"A value of type {type(value).__name__} cannot be sent as JSON. To leave one "
+        "out, pass this SDK's `omit` as the argument, or drop the key from its dict."
+    )
 
 
 def _write(value: object, indent: int | None = None) -> bytes:
@@ -141,7 +152,7 @@ def _write(value: object, indent: int | None = None) -> bytes:
         )
     except PydanticSerializationError as error:
         if "surrogates" not in str(error):
-            raise
+            raise TypeError(str(error).rpartition("TypeError: ")[2]) from error
     # Half a surrogate pair, which a reply may hold, can be written only as an escape.
     return json.dumps(jsonable(value), indent=indent).encode()
 

@@ -17,6 +17,7 @@ from .errors import (
     status_error_class,
     summary,
 )
+from .finishing import finished
 from .operation import Operation, Reply
 from .sending import Answer, Context
 from .settings import Settings
@@ -67,11 +68,10 @@ def status_error(
     response, redact = answer.response, answer.redact
     status = response.status_code
     body = plain = _plain_body(answer)
+    content = redact.data(response.content)
     annotation = _for_status(operation.errors, status)
     if annotation and isinstance(plain, dict | list):
-        body = decoder(settings.service.types, annotation).fit(
-            redact.data(response.content)
-        )
+        body = decoder(settings.service.types, annotation).fit(content)
     message = f"{status} {response.reason_phrase}".strip() + f" from {operation.call}"
     if said := summary(plain):
         message += f": {said}"
@@ -79,7 +79,9 @@ def status_error(
         message += f" [{advice}]"
     headers = redact.headers(response.headers)
     kind = status_error_class(status)
-    return kind(redact(message), status_code=status, headers=headers, body=body)
+    return kind(
+        redact(message), status_code=status, headers=headers, body=body, content=content
+    )
 
 
 def _value(context: Context, operation: Operation, answer: Answer) -> Any:
@@ -101,7 +103,8 @@ def _value(context: Context, operation: Operation, answer: Answer) -> Any:
     if not response.content or response.content.isspace():
         return None
     typed = decoder(settings.service.types, reply.type)
-    return typed.decode(response.content, strict=settings.strict)
+    value = typed.decode(response.content, strict=settings.strict)
+    return finished(value, response.headers)
 
 
 def _undeclared(operation: Operation, answer: Answer) -> Any:

@@ -85,6 +85,7 @@ def attach(reply: Any, wanted: Any, parsed_class: type[Model]) -> Any:
     extra = reply.model_extra or {}
     whole = assemble(parsed_class, vars(reply), reply.model_fields_set, extra)
     _keep(whole, answers[0])
+    object.__setattr__(whole, "_id_of_request", reply._request_id)
     return whole
 
 

@@ -26,6 +26,7 @@ from sdkloom.conventions.looking import (
     success_contents,
     values_of,
 )
+from sdkloom.conventions.response_events import response_event
 from sdkloom.conventions.settings import Settings, one_of
 from sdkloom.conventions.text_completions import text_chunk
 from sdkloom.ir import (
@@ -85,7 +86,7 @@ def _with_stream(editor: Editor, operation: Operation, settings: Settings) -> Op
     flag = _flag(api, operation, declared or {})
     switches = _switches(api, operation, flag)
     fixed = {value for each in switches for value in _settings_of(api, each)}
-    stream = _declared_by_document(api, operation, flag)
+    stream = _declared_by_document(editor, operation, flag)
     if stream is None and True in fixed:
         stream = _implied_by_flag(editor, operation, switches)
     if stream is None and declared is not None:
@@ -138,9 +139,9 @@ def _settings_of(api: Api, switch: Type) -> set[bool]:
 
 
 def _declared_by_document(
-    api: Api, operation: Operation, flag: str | None
+    editor: Editor, operation: Operation, flag: str | None
 ) -> Stream | None:
-    fern, reply = _fern(operation), json_reply(operation)
+    api, fern, reply = editor.api, _fern(operation), json_reply(operation)
     sentinel = fern.get("terminator") or operation.extensions.get(
         "x-speakeasy-sse-sentinel"
     )
@@ -164,7 +165,7 @@ def _declared_by_document(
         members = whole.members if isinstance(whole, Union) else ()
         item = next((each for each in members if objects(api, each)), ANY)
     if isinstance(api.resolve(item), AnyValue):
-        item = _event_union(api, reply) or item
+        item = _event_union(api, reply) or response_event(editor, operation) or item
     return Stream("sse" if content.kind == "sse" else "jsonl", item, sentinel=sentinel)
 
 
@@ -187,7 +188,8 @@ def _implied_by_flag(
         return None
     if chunk := text_chunk(editor, reply, qualifier_of(operation)):
         return Stream("sse", chunk, sentinel="[DONE]")
-    item = _event_union(api, reply) or Object(rest=ANY)
+    known = _event_union(api, reply) or response_event(editor, operation)
+    item = known or Object(rest=ANY)
     return Stream("jsonl" if _SAYS_LINES.search(said) else "sse", item)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sdkloom.ir.types import Type
+from sdkloom.ir.types import Field, Type
 
 # Wire names that lead from a reply's root to a value inside it.
 FieldPath = tuple[str, ...]
@@ -34,11 +34,13 @@ class Chat:
     """An OpenAI-compatible chat operation.
 
     `message` is the reply's message, which may be sent back among `messages`.
-    `parses` says that `response_format` takes a JSON schema.
+    `parses` says that `response_format` takes a JSON schema; `schemaless` is that field
+    in each variant of the body where it does not.
     """
 
     message: Type
     parses: bool = False
+    schemaless: tuple[Field, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,6 +1,6 @@
 """An operation's plain method, and the helpers that stand beside it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
 from sdkloom import ir
@@ -126,9 +126,15 @@ def helpers_for(
         kind: MethodKind,
         returns: str,
         change: Callable[[list[Argument]], list[Argument] | None] = list,
+        skipped: Container[ir.Field] = (),
     ) -> Iterator[Method]:
         signatures = []
         for choice in choices:
+            fields = (
+                choice.variant.fields if isinstance(choice.variant, ir.Object) else ()
+            )
+            if any(each in skipped for each in fields):
+                continue
             flag = flag_of(operation, choice.arguments)
             arguments = change([each for each in choice.arguments if each is not flag])
             if arguments is not None:
@@ -144,9 +150,10 @@ def helpers_for(
         task = result_of(poll, annotate)
         options = _waiting_options(task)
         yield from helper(f"{stem}_and_wait", "wait", task, lambda a: a + options)
-    if parsed := _parsed_class(operation, annotate):
+    if operation.chat and (parsed := _parsed_class(operation, annotate)):
         wish = "parse" if name == "create" else f"{stem}_and_parse"
-        for method in helper(wish, "parse", f"{parsed}[ParsedT]", _with_format):
+        returns, skipped = f"{parsed}[ParsedT]", operation.chat.schemaless
+        for method in helper(wish, "parse", returns, _with_format, skipped):
             yield replace(method, parsed_class=parsed)
 
 

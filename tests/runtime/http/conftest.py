@@ -1,5 +1,3 @@
-import socket
-
 import pytest
 
 from runtime.effects import AsyncEffects, SyncEffects
@@ -21,14 +19,6 @@ def other():
     with Server() as running:
         running.respond = lambda request: json_reply({})
         yield running
-
-
-@pytest.fixture
-def dead_url():
-    """A port of our own on which nothing listens."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from sdkloom.conventions.looking import (
 )
 from sdkloom.conventions.settings import Settings
 from sdkloom.diagnostics import Diagnostics
-from sdkloom.ir import ANY, Api, Chat, Operation
+from sdkloom.ir import ANY, Api, Chat, Field, Operation, Type
 
 
 def apply(
@@ -40,12 +40,10 @@ def apply(
     # Operations may share types, so these are read only once all have been changed.
     for key, operation in done.items():
         message = type_at(editor.api, json_reply(operation), MESSAGE) or ANY
-        parses = not parse.is_off(operation) and (
-            parse.declared(operation) is not None
-            or _takes_schema(editor.api, operation)
-        )
         operation = with_chunks(chats[key], operation)
-        done[key] = replace(operation, chat=Chat(message, parses))
+        done[key] = replace(
+            operation, chat=_chat(editor.api, operation, message, parse)
+        )
     for each in api.operations:
         if parse.declared(each) is not None and each.key not in done:
             remedy = "Declare it under [conventions.chat], or remove this."
@@ -69,15 +67,20 @@ def _is_chat(api: Api, operation: Operation) -> bool:
     return operation.route.endswith("chat/completions") or "delta" in chunks
 
 
-def _takes_schema(api: Api, operation: Operation) -> bool:
-    for format in fields_named(api, request_of(operation), "response_format"):
-        kinds = fields_named(api, format.type, "type")
-        if any("json_schema" in values_of(api, each.type) for each in kinds):
-            return True
-        said = " ".join(each.type.meta.description for each in (format, *kinds))
-        if "json_schema" in fields_of(api, format.type) or "json_schema" in said:
-            return True
-    return False
+def _chat(api: Api, operation: Operation, message: Type, parse: Settings) -> Chat:
+    if parse.is_off(operation) or parse.declared(operation) is not None:
+        return Chat(message, not parse.is_off(operation))
+    formats = fields_named(api, request_of(operation), "response_format")
+    others = tuple(each for each in formats if not _takes_schema(api, each))
+    return Chat(message, len(others) < len(formats), others)
+
+
+def _takes_schema(api: Api, format: Field) -> bool:
+    kinds = fields_named(api, format.type, "type")
+    if any("json_schema" in values_of(api, each.type) for each in kinds):
+        return True
+    said = " ".join(each.type.meta.description for each in (format, *kinds))
+    return "json_schema" in fields_of(api, format.type) or "json_schema" in said
 
 
 def _note(

@@ -1,0 +1,117 @@
+import asyncio
+import logging
+import pickle
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
+
+from tests.runtime.http.sdk import KEY
+from tests.support.server import Reply, json_reply, sse_reply
+from tests.usage.gateway import HELLO, answer, chunk, page, streamed
+
+
+def test_raw_responses(user, client, server):
+    server.reply(answer(), streamed("H", "i"))
+    raw = user.finish(client.chat.completions.with_raw_response.create(**HELLO))
+    assert (raw.status_code, raw.headers["x-request-id"]) == (200, "req_1")
+    assert raw.parse().choices[0].message.content == "Hi"
+    from_the_top = client.with_raw_response.chat.completions
+    raw = user.finish(from_the_top.create(**HELLO, stream=True))
+    assert user.drain(raw.parse().text()) == ["H", "i"]
+
+
+def test_logs_and_errors_hide_the_key(user, client, gateway, server, caplog):
+    caplog.set_level(logging.DEBUG)
+    echo = {"error": {"message": f"Not {KEY}"}}
+    server.reply(
+        json_reply(echo, 429, headers={"retry-after": "0", "x-echo": KEY}),
+        json_reply(echo, 401, headers={"x-request-id": "req_2"}),
+    )
+    with pytest.raises(gateway.AuthenticationError, match="req_2") as caught:
+        user.finish(client.chat.completions.create(**HELLO))
+    assert server.requests[1].headers["authorization"] == f"Bearer {KEY}"
+    assert server.requests[1].headers["user-agent"].startswith(gateway.__name__)
+    ours = [each.levelname for each in caplog.records if each.name == gateway.__name__]
+    assert ours == ["DEBUG", "INFO", "DEBUG"]
+    assert KEY not in f"{caplog.text} {caught.value!r} {vars(caught.value)} {client!r}"
+
+
+def test_threads_share_a_client(gateway, server):
+    server.respond = lambda request: streamed(request.headers["x-name"], "!")
+    with gateway.Client(base_url=server.url) as client:
+
+        def talk(name):
+            own = client.with_options(default_headers={"x-name": name})
+            stream = own.chat.completions.create(**HELLO, stream=True)
+            return stream.collect().choices[0].message.content
+
+        with ThreadPoolExecutor(8) as pool:
+            said = list(pool.map(talk, map(str, range(40))))
+    assert said == [f"{number}!" for number in range(40)]
+
+
+@pytest.mark.parametrize("user", ["async", "aiohttp"], indirect=True)
+def test_cancelling_a_stream_hangs_up(user, client, server):
+    def endless():
+        while True:
+            yield from sse_reply(chunk("more")).body
+            time.sleep(0.005)
+
+    async def cancel():
+        begun = asyncio.Event()
+
+        async def read():
+            async for _ in await client.chat.completions.create(**HELLO, stream=True):
+                begun.set()
+
+        reading = asyncio.create_task(read())
+        await begun.wait()
+        reading.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await reading
+        while server.connections:
+            await asyncio.sleep(0.005)
+
+    server.reply(Reply(200, endless(), {"content-type": "text/event-stream"}), page())
+    user.finish(asyncio.wait_for(cancel(), 30))
+    assert user.finish(client.files.list()).data == []
+
+
+@pytest.mark.parametrize("user", ["async", "aiohttp"], indirect=True)
+def test_cancelling_a_wait_keeps_the_tasks_id(user, client, server):
+    server.respond = lambda request: json_reply({"id": "t7", "status": "pending"})
+
+    async def cancel():
+        with pytest.raises(asyncio.CancelledError) as caught:
+            await client.videos.create_and_wait(
+                poll_interval=0, on_progress=lambda _: asyncio.current_task().cancel()
+            )
+        return caught.value.__notes__
+
+    assert "'t7'" in user.finish(cancel())[0]
+
+
+def test_replies_pickle(user, client, server):
+    server.reply(answer(), streamed("Hi"))
+    whole = user.finish(client.chat.completions.create(**HELLO))
+    stream = user.finish(client.chat.completions.create(**HELLO, stream=True))
+    replies = [whole, *user.drain(stream), user.finish(stream.collect())]
+    assert pickle.loads(pickle.dumps(replies)) == replies
+
+
+def test_fastapi_passes_a_reply_on(gateway, server):
+    file = {"id": "a", "sizeInBytes": 3, "new": True}
+    server.reply(json_reply({"data": [file]}))
+    app = FastAPI()
+
+    @app.get("/files")
+    async def files() -> list[gateway.types.File]:
+        async with gateway.AsyncClient(base_url=server.url) as client:
+            return (await client.files.list()).data
+
+    with TestClient(app) as visitor:
+        assert visitor.get("/files").json() == [file]
+        assert "File" in visitor.get("/openapi.json").json()["components"]["schemas"]
