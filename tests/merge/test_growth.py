@@ -109,3 +109,12 @@ def test_a_task_is_polled_at_the_host_that_took_it():
         "POST /videos": "GET /videos/{id}",
         "POST /videos#at-owl-test": "GET /videos/{id}#at-owl-test",
     }
+
+
+def test_a_reply_class_keeps_its_name_when_its_schema_is_now_only_sent(tmp_path):
+    site = {"elk": chat("elk", "Full", FULL, returns=ref("Full"))}
+    site["ping"] = spec(path="/ping")
+    old = sdk_of(site, tmp_path / "old")
+    site["fox"] = chat("fox", "Line", record(size=INTEGER), returns=ref("Line"))
+    new = sdk_of(site, tmp_path / "new", old)
+    assert set(new.package.types.Full.model_fields) == {"text", "tone", "size"}

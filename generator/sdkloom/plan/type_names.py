@@ -99,7 +99,7 @@ def _keep_homes(names: TypeNames, homes: Homes, memory: Memory) -> None:
         ways = homes.of(direction).items()
         names.homes.update((side[node], way) for node, way in ways if node in side)
     in_use = {*names.reply.values(), *names.request.values(), *names.parsed.values()}
-    renamed = {name for key, name in memory.types.items() if key in names.by_key}
+    renamed = {n for key, n in memory.types.items() if names.by_key.get(key, n) != n}
     for name in sorted(filter(_is_class_name, memory.homes.keys() - in_use - renamed)):
         home = memory.homes[name]
         side = sides[homes.direction(home)]
