@@ -40,6 +40,8 @@ def stays_open(operation: Operation, streams: bool, response: httpx2.Response) -
     """Whether the body is left for the caller to read, as a stream or a download."""
     if not response.is_success:
         return False
+    if _chose_events(operation, response):
+        return True
     if streams and operation.streaming:
         came = _media_type(response)
         whole = operation.streaming.format == "sse" and _is_json(came)
@@ -51,9 +53,15 @@ def stays_open(operation: Operation, streams: bool, response: httpx2.Response) -
     return reply.kind == "binary" and _can_be(reply, _media_type(response))
 
 
+def _chose_events(operation: Operation, response: httpx2.Response) -> bool:
+    optional = operation.streaming is not None and operation.streaming.optional
+    return optional and _media_type(response) == "text/event-stream"
+
+
 def result(context: Context, operation: Operation, answer: Answer) -> Any:
     try:
-        if answer.draft.streams and answer.response.is_success:
+        streams = answer.draft.streams or _chose_events(operation, answer.response)
+        if streams and answer.response.is_success:
             return _stream(context, operation, answer)
         return _value(context, operation, answer)
     except ResponseValidationError as error:

@@ -104,7 +104,8 @@ def _pagination(
     reads = operation.method in ("GET", "QUERY") or (
         operation.method == "POST" and _READS.search(operation.route.rpartition("/")[2])
     )
-    streams = operation.stream and not operation.stream.flag
+    stream = operation.stream
+    streams = stream and not stream.flag and not stream.optional
     found = None
     if (reads or declared is not None) and not streams:
         found = _inferred(api, operation)

@@ -33,6 +33,7 @@ from sdkloom.ir import (
     ANY,
     AnyValue,
     Api,
+    Array,
     Content,
     Object,
     Operation,
@@ -154,7 +155,8 @@ def _declared_by_document(
         events = fern.get("format") == "sse"
         return Stream("sse" if events else "jsonl", reply, sentinel=sentinel)
     plain = success_contents(operation, "json", "text", "binary")
-    if not flag and not always and any(_is_real(each) for each in plain):
+    optional = not flag and not always and any(_is_real(each) for each in plain)
+    if optional and not _is_another_reply(api, content, reply):
         return None
     item = content.type
     if content.kind == "sse" and not flag and is_kind(api, item, "binary"):
@@ -166,7 +168,19 @@ def _declared_by_document(
         item = next((each for each in members if objects(api, each)), ANY)
     if isinstance(api.resolve(item), AnyValue):
         item = _event_union(api, reply) or response_event(editor, operation) or item
-    return Stream("sse" if content.kind == "sse" else "jsonl", item, sentinel=sentinel)
+    events = content.kind == "sse"
+    return Stream(
+        "sse" if events else "jsonl", item, sentinel=sentinel, optional=optional
+    )
+
+
+def _is_another_reply(api: Api, streamed: Content, reply: Type | None) -> bool:
+    """Whether these are events of their own, and not the JSON reply framed anew."""
+    if streamed.kind != "sse" or reply is None:
+        return False
+    whole = api.resolve(reply)
+    same = (whole, *([api.resolve(whole.items)] if isinstance(whole, Array) else []))
+    return api.resolve(streamed.type) not in same
 
 
 def _is_real(content: Content) -> bool:
@@ -215,6 +229,7 @@ def _corrected(api: Api, operation: Operation, settings: Settings) -> Operation:
             problem = f"there is no schema `{name}`"
             raise settings.failure(operation, problem, one_of(name, api.types))
         declared |= {"item": Ref(name), "events": {}}
+    declared |= {"optional": False}
     inputs = inputs_of(api, operation)
     if (flag := declared.get("flag")) is not None and flag not in inputs:
         problem = f"the request has no `{flag}`"

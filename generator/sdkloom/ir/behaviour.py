@@ -16,7 +16,8 @@ class Stream:
 
     `item` is an event's payload, with any `{event, data}` envelope taken off; where
     the event's name decides its type, `events` says how. `flag` is the body field or
-    query parameter that turns streaming on; without one the reply always streams.
+    query parameter that turns streaming on; without one the reply always streams,
+    unless the stream is `optional`: then the reply's media type says which came.
     `dialect` says how items fold into the ordinary reply.
     """
 
@@ -27,6 +28,7 @@ class Stream:
     flag_default: bool = False
     sentinel: str | None = None
     dialect: Literal["chat", "messages"] | None = None
+    optional: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)

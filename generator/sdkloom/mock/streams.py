@@ -18,6 +18,8 @@ _UNHAPPY = re.compile("error|failed|incomplete|cancel", re.IGNORECASE)
 
 def wanted_stream(call: Call) -> ir.Stream | None:
     stream = call.operation.stream
+    if stream and stream.optional:
+        return None
     if not stream or not stream.flag:
         return stream
     flag = call.inputs.get(stream.flag)

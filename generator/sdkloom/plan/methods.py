@@ -95,6 +95,9 @@ def _by_streaming(
     streamed = f"Stream[{item}]"
     if stream.dialect:
         streamed = f"MessageStream[{item}, {result}]"
+    if stream.optional:
+        yield Signature(choice.arguments, union([result, streamed]), choice.variant)
+        return
     if not flag:
         always = not stream.flag or stream.flag_default
         yield Signature(

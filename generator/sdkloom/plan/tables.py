@@ -116,6 +116,7 @@ class Tables:
             flag_default=stream.flag_default or None,
             sentinel=stream.sentinel,
             dialect=stream.dialect,
+            optional=stream.optional or None,
         )
 
     def _paging(self, operation: ir.Operation) -> Code | None:

@@ -163,6 +163,7 @@ def _declares_stream(operation: ir.Operation) -> bool:
 
 def _framing(stream: ir.Stream) -> str:
     start = f"when {stream.flag} is set" if stream.flag else "always"
+    start = "when the server chooses" if stream.optional else start
     end = f", ending in {stream.sentinel}" if stream.sentinel else ""
     return f"{stream.format}, {start}{end}"
 

@@ -19,7 +19,14 @@ def guide(sdk: Sdk, examples: Examples) -> dict[str, Any]:
         return {"title": title}
     first = examples.first()
     endpoints = [first, *(e for e in sdk.endpoints if not e.operation.deprecated)]
-    streaming = next((each for each in endpoints if each.operation.stream), None)
+    streaming = next(
+        (
+            e
+            for e in endpoints
+            if (stream := e.operation.stream) and not stream.optional
+        ),
+        None,
+    )
     helpers = {
         helper.kind: (endpoint, helper)
         for endpoint in reversed(endpoints)
