@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from sdkloom import ir
+from sdkloom.conventions.looking import type_at
 from sdkloom.plan.annotations import Annotator, union
 from sdkloom.plan.claims import settle
 from sdkloom.plan.members import is_member_name, is_respelled, wishes_for
@@ -41,7 +42,8 @@ def declare(
             if received:
                 found.append(_model(received, node, reply, remembered))
             if received and node in names.parsed:
-                found.append(ParsedModel(names.parsed[node], node, received))
+                inside = _choice_and_message(node, names, reply.api)
+                found.append(ParsedModel(names.parsed[node], node, received, inside))
             if sent:
                 found.append(_dictionary(sent, node, request))
         else:
@@ -54,6 +56,21 @@ def declare(
     for name, (node, heir) in names.former.items():
         modules[names.modules[node]].append(Alias(name, node, heir))
     return dict(sorted(modules.items()))
+
+
+def _choice_and_message(
+    reply: ir.Object, names: TypeNames, api: ir.Api
+) -> tuple[str, str] | None:
+    def class_at(*path: str) -> str | None:
+        node = api.sole(type_at(api, reply, path) or ir.ANY)
+        return (
+            names.reply.get(node)
+            if isinstance(node, ir.Object) and node.fields
+            else None
+        )
+
+    choice, message = class_at("choices", "[]"), class_at("choices", "[]", "message")
+    return (choice, message) if choice and message else None
 
 
 def field_names(modules: Mapping[str, list[Declaration]]) -> FieldNames:

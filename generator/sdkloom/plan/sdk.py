@@ -48,11 +48,13 @@ class Alias:
 
 @dataclass(frozen=True, slots=True)
 class ParsedModel:
-    """The chat reply `base`, with the caller's own type at `parsed`."""
+    """The chat reply `base`, with the caller's own type at `parsed`. `inside` names
+    the classes of its choices and their messages, if there is one of each."""
 
     name: str
     node: ir.Object
     base: str
+    inside: tuple[str, str] | None = None
 
 
 Declaration: TypeAlias = Model | Dictionary | Alias | ParsedModel

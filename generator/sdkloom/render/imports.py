@@ -13,7 +13,8 @@ _WHOLE_MODULES = {
 _STANDARD = {
     "collections.abc": "AsyncIterator Callable Iterable Iterator Mapping Sequence",
     "functools": "cached_property",
-    "typing": "Annotated Any Generic Literal Never Required Self TypeAlias overload",
+    "typing": "TYPE_CHECKING Annotated Any Generic Literal Never Required Self "
+    "TypeAlias overload",
 }
 _THIRD_PARTY = {"pydantic": "Field", "typing_extensions": "TypedDict"}
 _RUNTIME = {

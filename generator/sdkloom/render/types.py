@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from sdkloom import ir
-from sdkloom.plan.sdk import Alias, Attribute, Declaration, Dictionary, Model
+from sdkloom.plan.sdk import (
+    Alias,
+    Attribute,
+    Declaration,
+    Dictionary,
+    Model,
+    ParsedModel,
+)
 from sdkloom.plan.source import Code, call, literal, names_in, renamed
 from sdkloom.render import layout
 from sdkloom.render.docstrings import docstring
@@ -17,6 +24,7 @@ from sdkloom.render.wording import explained
 _PLAIN_KEY = re.compile(r"[a-zA-Z][a-zA-Z0-9_]*")
 _NOT_KEYS = frozenset("""builtins Any FileInput Literal Mapping Never Required Sequence
     SequenceNotStr""".split() + keyword.kwlist)
+_NARROWS = "  # type: ignore[assignment, unused-ignore]"
 
 
 @dataclass(slots=True)
@@ -37,9 +45,14 @@ class TypesModule:
     def __init__(self, api: ir.Api) -> None:
         self._api = api
         self._code: list[str] = []
+        self._for_checkers: list[str] = []
 
     def context(self, declarations: list[Declaration]) -> dict[str, Any]:
         written = [self._declaration(each) for each in declarations]
+        if self._for_checkers:
+            written.append(
+                Statement("\n\n".join(["if TYPE_CHECKING:", *self._for_checkers]))
+            )
         return {
             "imports": import_block(names_in(self._code), "..", edges=True),
             "classes": [each for each in written if isinstance(each, Class)],
@@ -57,9 +70,26 @@ class TypesModule:
                 f"{declaration.name}: TypeAlias", declaration.annotation, 0
             )
             return Statement(code, docstring(declaration.node.meta.description, 0))
-        bases = f"{declaration.base}, Parsed[ParsedT], Generic[ParsedT]"
-        about = f"A `{declaration.base}` whose answer has been read into `parsed`."
-        return self._class(declaration.name, bases, about, [])
+        return self._parsed(declaration)
+
+    def _parsed(self, model: ParsedModel) -> Class:
+        bases = f"{model.base}, Parsed[ParsedT], Generic[ParsedT]"
+        about = f"A `{model.base}` whose answer has been read into `parsed`."
+        if not model.inside:
+            return self._class(model.name, bases, about, [])
+        choice, message = f"_{model.name}Choice", f"_{model.name}Message"
+        self._narrow(message, model.inside[1], "parsed: ParsedT | None")
+        self._narrow(choice, model.inside[0], f"message: {message}[ParsedT]")
+        choices = f"{layout.INDENT * 2}choices: list[{choice}[ParsedT]]{_NARROWS}"
+        checked = Statement(f"{layout.INDENT}if TYPE_CHECKING:\n{choices}")
+        return self._class(model.name, bases, about, [checked])
+
+    def _narrow(self, name: str, base: str, attribute: str) -> None:
+        """A subclass that only type checkers see, to type `message.parsed`."""
+        bases = f"_t.{base}, Generic[ParsedT]"
+        self._code += ["TYPE_CHECKING", bases]
+        header = layout.expression(f"{name}({bases})", 1, "class ", ":")
+        self._for_checkers.append(f"{header}\n{layout.INDENT * 2}{attribute}{_NARROWS}")
 
     def _class(
         self, name: str, bases: str, about: str, attributes: list[Statement]

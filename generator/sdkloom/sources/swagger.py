@@ -5,7 +5,7 @@ from typing import Any
 from sdkloom import pointers
 from sdkloom.diagnostics import Location
 from sdkloom.sources.document import Document
-from sdkloom.sources.grammar import METHODS, mapping, sequence
+from sdkloom.sources.grammar import METHODS, mapping
 
 Json = dict[str, Any]
 
@@ -47,6 +47,10 @@ def upgrade(document: Document) -> Document:
         return document.locate(upgrader.origin(pointer))
 
     return Document(upgrader.document(), locate)
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
 
 
 def _without(data: Json, *keys: str) -> Json:
@@ -112,13 +116,11 @@ class _Upgrader:
             return [{"url": base}] if base else []
         if "://" in str(host):
             return [{"url": str(host).rstrip("/") + base}]
-        schemes = sorted(
-            sequence(owner.get("schemes")), key=lambda each: each != "https"
-        )
+        schemes = sorted(_list(owner.get("schemes")), key=lambda each: each != "https")
         return [{"url": f"{each}://{host}{base}"} for each in schemes or ["https"]]
 
     def _media_types(self, operation: Json, key: str) -> list[str]:
-        listed = sequence(operation.get(key)) or sequence(self._root.get(key))
+        listed = _list(operation.get(key)) or _list(self._root.get(key))
         return [str(each) for each in listed] or ["application/json"]
 
     def _followed(self, value: Any, pointer: str) -> tuple[Any, str]:
@@ -147,7 +149,7 @@ class _Upgrader:
     ) -> tuple[Json, list[tuple[Json, str]]]:
         """`owner` with its true parameters, and those that make up a body."""
         found, in_body = _without(owner, "parameters"), []
-        for index, each in enumerate(sequence(owner.get("parameters"))):
+        for index, each in enumerate(_list(owner.get("parameters"))):
             place = f"{pointer}/parameters/{index}"
             target, origin = self._followed(each, place)
             if _is_in_body(target):
@@ -204,7 +206,11 @@ class _Upgrader:
         ]:
             schema["required"] = required
         media: Json = {"schema": schema}
-        styles = {name: _style(each) for name, (each, _) in named.items()}
+        styles = {
+            name: _style(each)
+            for name, (each, _) in named.items()
+            if each.get("collectionFormat") != "multi"  # which is OpenAPI 3's default
+        }
         if any(styles.values()):
             media["encoding"] = {name: each for name, each in styles.items() if each}
         names = [each for each in consumes if each.startswith((_FORM, "multipart/"))]

@@ -26,6 +26,8 @@ def talk(client: Client) -> None:
         model="m", messages=[{"role": "user", "content": "a"}, said], response_format=City
     )
     assert_type(reply.parsed, City)
+    assert_type(reply.choices[0].message.parsed, City | None)
+    client.chat.completions.create(model="m", messages=[reply.choices[0].message])
     assert_type(types.Tag(tagName="a").tag_name, str)
 
 
