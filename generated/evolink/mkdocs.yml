@@ -3,11 +3,18 @@ site_name: "evolink"
 theme:
   name: material
   font: false
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
   features:
     - content.code.copy
     - navigation.indexes
     - navigation.prune
     - search.highlight
+extra_css:
+  - site.css
 markdown_extensions:
   - sane_lists
   - tables

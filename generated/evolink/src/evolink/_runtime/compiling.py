@@ -15,6 +15,7 @@ from pydantic_core import core_schema as cs
 from .shapes import (
     ANYTHING,
     Array,
+    Field,
     Map,
     Moment,
     Object,
@@ -56,7 +57,7 @@ class Definitions:
         if isinstance(shape, Ref) and isinstance(shape.target, Object):
             shape = shape.target
         if shape not in self._names:
-            self._names[shape] = f"{shape.name}:{id(shape)}"
+            self._names[shape] = reference(shape)
             self._queue.append(shape)
         return cs.definition_reference_schema(self._names[shape])
 
@@ -81,8 +82,18 @@ class Definitions:
         return cs.any_schema()
 
 
-def compile_validator(root: Shape, met: Collection[Shape]) -> SchemaValidator:
-    return SchemaValidator(_Compiler(met).whole(root), _CONFIG)
+def compile_validator(
+    root: Shape, met: Collection[Shape], sparse: bool
+) -> SchemaValidator:
+    # One error for all, since each would be given its own Python copy of the input.
+    schema = cs.custom_error_schema(
+        _Compiler(met, sparse).whole(root), "model_attributes_type"
+    )
+    return SchemaValidator(schema, _CONFIG)
+
+
+def reference(shape: Object | Ref) -> str:
+    return f"{shape.name}:{id(shape)}"
 
 
 def optional(schema: CoreSchema, required: bool) -> CoreSchema:
@@ -90,9 +101,10 @@ def optional(schema: CoreSchema, required: bool) -> CoreSchema:
 
 
 class _Compiler(Definitions):
-    def __init__(self, met: Collection[Shape]) -> None:
+    def __init__(self, met: Collection[Shape], sparse: bool) -> None:
         super().__init__()
         self._met = met
+        self._sparse = sparse
 
     def schema(self, shape: Shape) -> CoreSchema:
         if isinstance(shape, Object | Ref):
@@ -108,7 +120,7 @@ class _Compiler(Definitions):
     def model(self, shape: Object) -> CoreSchema:
         fields = {
             field.name: cs.model_field(
-                optional(self.schema(field.shape), field.required),
+                self._field(field),
                 validation_alias=None if field.wire == field.name else field.wire,
             )
             for field in shape.fields
@@ -120,6 +132,12 @@ class _Compiler(Definitions):
             extras_keys_schema=_other_than(fields.keys() - shape.by_wire.keys()),
         )
         return cs.model_schema(shape.cls, inner, config=_CONFIG)
+
+    def _field(self, field: Field) -> CoreSchema:
+        schema = self.schema(field.shape)
+        if field.required and self._sparse:
+            return cs.with_default_schema(schema, default=None, validate_default=True)
+        return optional(schema, field.required)
 
     def _union(self, union: Union) -> CoreSchema:
         """At most one branch takes each JSON type, so nothing is read twice."""
@@ -133,7 +151,7 @@ class _Compiler(Definitions):
             if all(isinstance(each, Scalar) for each in options):
                 scalars.add(kind)
             elif len(options) > 1 or options[0] is ANYTHING:
-                return _either(union.plain, [_in_python(union)])
+                return _either(union.plain, [_in_python(union, self._sparse)])
             elif kind is not dict:
                 branches.append(self.schema(options[0]))
         if union.declared or dict in union.by_kind:
@@ -147,7 +165,11 @@ class _Compiler(Definitions):
                 return self._objects(only) if only in self._met else _REFUSE
             return self.schema(only)
         choices: dict[Any, CoreSchema] = {
-            label: self.schema(options[0]) if len(options) == 1 else _in_python(union)
+            label: (
+                self.schema(options[0])
+                if len(options) == 1
+                else _in_python(union, self._sparse)
+            )
             for label, options in union.tag.members.items()
         }
         return cs.tagged_union_schema(choices, union.tag.field) if choices else _REFUSE
@@ -165,9 +187,9 @@ def _either(scalars: Collection[type], branches: Sequence[CoreSchema]) -> CoreSc
     return choices[0] if choices else _REFUSE
 
 
-def _in_python(union: Union) -> CoreSchema:
+def _in_python(union: Union, sparse: bool) -> CoreSchema:
     def read(value: Any) -> Any:
-        reading = Reading()
+        reading = Reading(sparse=sparse)
         result = union.read(value, None, reading)
         if reading.breaches:
             raise ValueError

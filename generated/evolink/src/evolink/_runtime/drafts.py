@@ -132,7 +132,7 @@ def _fill_route(route: str, params: Arguments, arguments: Mapping[str, Any]) -> 
 def _wants_stream(operation: Operation, arguments: Mapping[str, Any]) -> bool:
     streaming = operation.streaming
     if streaming is None or streaming.flag is None:
-        return streaming is not None
+        return streaming is not None and not streaming.optional
     flag = arguments.get(streaming.flag)
     return streaming.flag_default if flag is None or flag is omit else bool(flag)
 

@@ -69,8 +69,25 @@ def querystring_text(param: Param, value: Any) -> str:
         return escape(dump_json(value).decode())
     if not isinstance(value, dict):
         return escape(text_of(value))
-    parts = (query_text(Param(name), item) for name, item in value.items())
+    return form_text(value, param.encodings)
+
+
+def form_text(fields: Mapping[str, Any], encodings: Mapping[str, Param]) -> str:
+    parts = (_form_field(name, value, encodings) for name, value in fields.items())
     return "&".join(filter(None, parts))
+
+
+def _form_field(name: str, value: Any, encodings: Mapping[str, Param]) -> str:
+    """Where the document names no encoding, an object follows the fields beside it:
+    brackets if any of them has brackets, and otherwise JSON."""
+    if name in encodings:
+        return query_text(encodings[name], value)
+    value = plain(value)
+    items = value if isinstance(value, list) else [value]
+    nested = any(isinstance(item, dict | list) for item in items)
+    if nested and any(p.style == "deepObject" for p in encodings.values()):
+        return query_text(Param(name, "deepObject"), value)
+    return query_text(Param(name), items)
 
 
 def header_text(param: Param, value: Any) -> str:

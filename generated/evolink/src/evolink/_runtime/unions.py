@@ -25,6 +25,7 @@ class Tag(NamedTuple):
 
     field: str
     members: Mapping[str, Sequence[Shape]]
+    fallback: Sequence[Shape] = ()
 
 
 class Fit(NamedTuple):
@@ -32,9 +33,11 @@ class Fit(NamedTuple):
 
     wrong_constants: int = 0
     right_labels: int = 0
-    missing: int = 0
+    incomplete: bool = False
     wrong_labels: int = 0
     known: int = 0
+    missing_constants: int = 0
+    missing: int = 0
 
 
 class Trial(NamedTuple):
@@ -126,12 +129,15 @@ class Union(Shape):
             return self.objects, True
         if label in self.tag.members:
             return self.tag.members[label], True
+        if self.tag.fallback and not unnamed:
+            return self.tag.fallback, True
         return (unnamed if self.declared else ()), False
 
     @cached_property
     def objects(self) -> list[Shape]:
         """Every member that takes an object. This loads them all."""
-        named = self.declared.members.values() if self.declared else ()
+        tag = self.declared
+        named = [tag.fallback, *tag.members.values()] if tag else []
         members = [*(each for group in named for each in group), *self.members]
         return [leaf for leaf in _leaves(members) if dict in leaf.kinds]
 
@@ -212,7 +218,9 @@ def _fit(option: Shape, value: Any, by_name: bool) -> Fit:
                 wrong_constants += 1
             else:
                 wrong += 1
-    return Fit(wrong_constants, -right, len(option.required) - required, wrong, -known)
+    missing = len(option.required) - required
+    unsaid = len(option.constants - value.keys()) if missing else 0
+    return Fit(wrong_constants, -right, missing > 0, wrong, -known, unsaid, missing)
 
 
 def _is_plausible(option: Shape, fit: Fit, sure: bool) -> bool:

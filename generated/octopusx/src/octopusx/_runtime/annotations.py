@@ -85,7 +85,8 @@ def _annotated(inner: Any, marks: typing.Sequence[Any]) -> Shape:
     named = {label: [_named(package, name)] for label, name in tagged.members.items()}
     covered = {group[0] for group in named.values()}
     rest = [shape for shape in map(shape_of, members) if shape not in covered]
-    return Union(rest, Tag(tagged.field, named))
+    fallback = [_named(package, tagged.fallback)] if tagged.fallback else []
+    return Union(rest, Tag(tagged.field, named, fallback))
 
 
 @cache

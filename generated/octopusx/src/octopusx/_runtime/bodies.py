@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from .models import dump_json, jsonable
-from .operation import Body, Param
-from .parameters import plain, query_text, text_of
+from .operation import Body
+from .parameters import form_text, plain, text_of
 from .uploads import File, Upload, is_file
 from .values import omit
 
 _UNDECLARED = Body("json", "application/json", required=False)
+_ANY_BYTES = "application/octet-stream"
 _USUAL_TYPES = {"json": "application/json", "text": "text/plain"}
 
 
@@ -26,41 +27,46 @@ def encode_body(body: Body | None, arguments: Mapping[str, Any]) -> Payload | No
     value = _gather(body, arguments)
     if value is omit or (value is None and body.kind != "json"):
         return None
-    if body.kind == "multipart" or body.or_multipart:
-        from .multipart import holds_file, is_named_text, multipart
+    if body.kind == "binary" or (is_file(value) and _takes_file(body)):
+        file = File(value, body.argument or "body")
+        return Payload(Upload([file]), file.media_type or _file_type(body, file.name))
+    if body.kind == "multipart" or (body.or_multipart and _has_upload(body, value)):
+        from .multipart import multipart
 
-        fields = _fields(value) if body.kind == "multipart" else value
-        if body.kind == "multipart" or (
-            isinstance(fields, Mapping)
-            and (
-                holds_file(fields)
-                or any(is_named_text(fields.get(n)) for n in body.files)
-            )
-        ):
-            upload, boundary = multipart(body, fields)
-            declared = body.kind == "multipart" and "*" not in body.media_type
-            media_type = body.media_type if declared else "multipart/form-data"
-            return Payload(upload, media_type, boundary)
+        upload, boundary = multipart(body, _fields(value))
+        declared = body.kind == "multipart" and "*" not in body.media_type
+        media_type = body.media_type if declared else "multipart/form-data"
+        return Payload(upload, media_type, boundary)
     if body.kind == "json":
         return Payload(dump_json(value), _media_type(body))
-    if body.kind == "binary" or is_file(value):
-        file = File(value, body.argument or "body")
-        return Payload(Upload([file]), file.media_type or _media_type(body, file.name))
     return Payload(_text(body, value), _media_type(body))
+
+
+def _takes_file(body: Body) -> bool:
+    return bool(body.file_types) or body.kind not in ("json", "multipart")
+
+
+def _has_upload(body: Body, value: object) -> bool:
+    from .multipart import holds_file, is_named_text
+
+    return isinstance(value, Mapping) and (
+        holds_file(value) or any(is_named_text(value.get(n)) for n in body.files)
+    )
 
 
 def _gather(body: Body, arguments: Mapping[str, Any]) -> Any:
     """The body's value with `extra_body` laid over it, or `omit` for no body."""
-    if body.argument is not None:
-        value = arguments.get(body.argument, omit)
-    else:
-        value = {
-            wire: given
-            for name, wire in body.fields.items()
-            if (given := arguments.get(name, omit)) is not omit
-        }
-        if not value and not body.required:
-            value = omit
+    value = arguments.get(body.argument, omit) if body.argument else omit
+    fields = {
+        wire: given
+        for name, wire in body.fields.items()
+        if (given := arguments.get(name, omit)) is not omit
+    }
+    if fields and value is not omit:
+        raise TypeError(f"Pass either `{body.argument}` or the body's fields.")
+    spread = bool(body.fields) or body.argument is None
+    if fields or (value is omit and spread and body.required):
+        value = fields
     if not (extra := arguments.get("extra_body")):
         return value
     merged = {**({} if value is omit else _fields(value)), **_fields(extra)}
@@ -84,29 +90,27 @@ def _text(body: Body, value: Any) -> bytes:
         lines = [value] if isinstance(value, Mapping | BaseModel) else value
         return b"".join(dump_json(line) + b"\n" for line in lines)
     if body.kind == "form":
-        parts = (_form_field(body, *field) for field in _fields(value).items())
-        return "&".join(filter(None, parts)).encode()
+        return form_text(_fields(value), body.encodings).encode()
+    if "xml" in body.media_type and isinstance(plain(value), dict | list):
+        raise TypeError(f"Pass XML as text, not as {type(value).__name__}.")
     return text_of(plain(value)).encode()
 
 
-def _form_field(body: Body, name: str, value: Any) -> str:
-    """Where the document names no encoding, an object follows the fields beside it:
-    brackets if any of them has brackets, and otherwise JSON."""
-    if name in body.encodings:
-        return query_text(body.encodings[name], value)
-    value = plain(value)
-    items = value if isinstance(value, list) else [value]
-    nested = any(isinstance(item, dict | list) for item in items)
-    if nested and any(p.style == "deepObject" for p in body.encodings.values()):
-        return query_text(Param(name, "deepObject"), value)
-    return query_text(Param(name), items)
-
-
-def _media_type(body: Body, file_name: str | None = None) -> str:
+def _media_type(body: Body) -> str:
     """A request cannot be labelled with a range such as `image/*`."""
     if "*" not in body.media_type:
         return body.media_type
+    return _USUAL_TYPES.get(body.kind, _ANY_BYTES)
+
+
+def _file_type(body: Body, file_name: str | None) -> str:
+    """The type that the file's name suggests, if the API takes it."""
     import mimetypes
 
+    declared = body.file_types or [body.media_type]
     guess = mimetypes.guess_type(file_name)[0] if file_name else None
-    return guess or _USUAL_TYPES.get(body.kind, "application/octet-stream")
+    if guess and any(each == guess or "*" in each for each in declared):
+        return guess
+    if _ANY_BYTES in declared or "*" in declared[0]:
+        return _ANY_BYTES
+    return declared[0]

@@ -38,9 +38,11 @@ class Decoder:
 
     The first reply is read in Python, which loads just the models that it holds. Later
     ones go through a validator compiled for those, until one holds something new.
+    Events are `sparse`: servers keep them short by leaving out what is null.
     """
 
-    def __init__(self, types_package: str, annotation: str) -> None:
+    def __init__(self, types_package: str, annotation: str, sparse: bool) -> None:
+        self._sparse = sparse
         self._shape = shape_of(evaluate(types_package, annotation))
         self._title = annotation.replace("_t.", "")
         self._log = logging.getLogger(types_package.rpartition(".")[0] or types_package)
@@ -65,7 +67,9 @@ class Decoder:
         """Raises ValueError for what is not JSON."""
         validator = self._validator
         if validator is None and self._met is not None:
-            validator = self._validator = compile_validator(self._shape, self._met)
+            validator = self._validator = compile_validator(
+                self._shape, self._met, self._sparse
+            )
         if validator is not None:
             try:
                 return validator.validate_json(data), ()
@@ -79,7 +83,7 @@ class Decoder:
 
     def walk(self, plain: Any) -> tuple[Any, Reading]:
         """Types a value that is already parsed."""
-        reading = Reading()
+        reading = Reading(sparse=self._sparse)
         try:
             return self._shape.read(plain, None, reading), reading
         except RecursionError:
@@ -96,5 +100,5 @@ class Decoder:
 
 
 @cache
-def decoder(types_package: str, annotation: str) -> Decoder:
-    return Decoder(types_package, annotation)
+def decoder(types_package: str, annotation: str, sparse: bool = False) -> Decoder:
+    return Decoder(types_package, annotation, sparse)

@@ -5,7 +5,10 @@ from typing import Any
 
 import httpx2
 
+from .models import wire_value
+
 _REQUEST_ID_SUFFIXES = ("request-id", "requestid", "correlation-id", "trace-id")
+_LONGEST_MESSAGE = 1000
 _MESSAGE_KEYS = (
     *("error_description", "error", "message", "msg", "detail", "errors"),
     *("error_message", "errorMessage", "Message", "reason", "description", "title"),
@@ -22,6 +25,25 @@ class APIError(Exception):
         self.message = message
         self.body = body
         self.request_id = request_id
+
+    @property
+    def code(self) -> Any:
+        """The provider's own code for the error, if `body` has one."""
+        return self._detail("code")
+
+    @property
+    def type(self) -> Any:
+        """The provider's own name for the kind of error, if `body` has one."""
+        return self._detail("type")
+
+    @property
+    def param(self) -> Any:
+        """The parameter at fault, if `body` names one."""
+        return self._detail("param")
+
+    def _detail(self, name: str) -> Any:
+        inner = wire_value(self.body, ("error", name))
+        return wire_value(self.body, (name,)) if inner is None else inner
 
     def __str__(self) -> str:
         suffix = f" (request id {self.request_id})" if self.request_id else ""
@@ -60,10 +82,20 @@ class APIStatusError(APIError):
         status_code: int,
         headers: Mapping[str, str] | None = None,
         body: Any = None,
+        content: bytes = b"",
     ) -> None:
         self.status_code = status_code
         self.headers = httpx2.Headers(headers)
+        self._content = content
         super().__init__(message, body=body, request_id=request_id_of(self.headers))
+
+    @property
+    def response(self) -> httpx2.Response:
+        """The reply, with secrets hidden and without the request that holds them."""
+        response = httpx2.Response(self.status_code, content=self._content)
+        # Set afterwards, since the content is no longer in its Content-Encoding.
+        response.headers = self.headers
+        return response
 
 
 class BadRequestError(APIStatusError):
@@ -171,12 +203,22 @@ def server_message(body: object) -> str | None:
     return next(filter(None, map(server_message, found)), None)
 
 
+def summary(body: object) -> str:
+    """The server's words on one line, with nothing that could steer a terminal."""
+    text = server_message(body) or (str(body) if body else "")
+    short = " ".join(text[:_LONGEST_MESSAGE].split())
+    short = "".join(each if each.isprintable() else "?" for each in short)
+    return short + ("..." if len(text) > _LONGEST_MESSAGE else "")
+
+
 def request_id_of(headers: Mapping[str, str]) -> str | None:
     """The id under which the provider's support can find a call."""
-    if known := headers.get("x-request-id") or headers.get("request-id"):
-        return known
+    names = [name for name in headers if name.lower().endswith(_REQUEST_ID_SUFFIXES)]
+    for usual in ("x-request-id", "request-id"):
+        if usual in names and (known := headers[usual]):
+            return known
     for suffix in _REQUEST_ID_SUFFIXES:
-        for name in headers:
+        for name in names:
             if name.lower().endswith(suffix):
                 return headers[name]
     return None

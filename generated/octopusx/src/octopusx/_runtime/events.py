@@ -1,162 +1,185 @@
-"""Splits a stream's bytes into events: server-sent events or JSON lines."""
+"""What a stream's events mean: items, errors, and whether the end is the real one."""
 
-from codecs import BOM_UTF8
+import re
+from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import getitem
+from typing import Any
 
-# An event's name, if it has one, and its data.
-Event = tuple[str | None, bytes]
+import httpx2
 
-_RECORD_SEPARATOR = b"\x1e"
-_SSE_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b":")
+from .decoding import decoder, parse_json
+from .endings import promised_by
+from .errors import StreamError, request_id_of, server_message, summary
+from .finishing import finished
+from .folding import DIALECTS
+from .fragments import objects
+from .framing import Event, JsonLines, ServerSentEvents
+from .models import Model, python_names, wire_value
+from .operation import Streaming
 
-
-class Framing:
-    """Turns lines into events."""
-
-    def take(self, lines: list[bytes]) -> list[Event]:
-        raise NotImplementedError
-
-    def finish(self, rest: bytes) -> Event | None:
-        """The event that the stream ended in the middle of, if any."""
-        raise NotImplementedError
-
-
-class ServerSentEvents(Framing):
-    """`stray` holds the lines that came in place of any event."""
-
-    def __init__(self) -> None:
-        self.stray: list[bytes] | None = []
-        self._name: str | None = None
-        self._data: list[bytes] = []
-
-    def take(self, lines: list[bytes]) -> list[Event]:
-        events: list[Event] = []
-        data = self._data
-        for line in lines:
-            if not line:
-                if data:
-                    events.append((self._name, b"\n".join(data)))
-                    data.clear()
-                    self.stray = None
-                elif self._name == "error":
-                    events.append((self._name, b""))
-                self._name = None
-            elif line.startswith(b"data: "):
-                data.append(line[6:])
-            else:
-                self._other(line)
-        return events
-
-    def _other(self, line: bytes) -> None:
-        field, _, value = line.partition(b":")
-        if field == b"data":
-            self._data.append(value)
-        elif field == b"event":
-            self._name = value.strip().decode(errors="replace") or None
-        elif line.startswith(b"{") and not self._data:
-            # A server that fails midway may write its error with no framing.
-            self._data.append(line)
-        elif line.startswith(_SSE_FIELDS):
-            self.stray = None
-        elif self.stray is not None:
-            self.stray.append(line)
-
-    def finish(self, rest: bytes) -> Event | None:
-        self.take([rest] if rest else [])
-        if self._data or self._name:
-            return self._name, b"\n".join(self._data)
-        if rest and any(field.startswith(rest) for field in _SSE_FIELDS[:2]):
-            return None, b""
-        return None
+_DONE = b"[DONE]"
+_PINGS = ("ping", "keepalive", "keep-alive", "heartbeat")
+_LINES = ("ndjson", "jsonl", "json-seq")
+_NOT_JSON = object()
 
 
-class JsonLines(Framing):
-    """One value a line; an indented value runs on to its closing bracket."""
+class Reader:
+    """Reads one stream's bytes, for the sync and the async iterator alike."""
 
-    def __init__(self) -> None:
-        self._record: list[bytes] = []
+    def __init__(
+        self,
+        response: httpx2.Response,
+        streaming: Streaming,
+        types: str,
+        reply_type: str | None,
+        strict: bool,
+        redact: Callable[[str], str],
+    ) -> None:
+        came = response.headers.get("content-type", "").lower()
+        is_sse = "event-stream" in came or (
+            streaming.format == "sse" and not any(each in came for each in _LINES)
+        )
+        self.response = response
+        self.event = ""
+        self.finished = False
+        self.failure: Exception | None = None
+        self.dialect = DIALECTS.get(streaming.dialect or "")
+        self._frames = ServerSentEvents() if is_sse else JsonLines()
+        self._streaming = streaming
+        self._types = types
+        self._reply_type = reply_type or "Any"
+        self._strict = strict
+        self._redact = redact
+        self._ends = {_DONE, (streaming.sentinel or "").encode() or _DONE}
+        self._kept: list[bytes] = []
+        self._begun = False
+        self._awaited: re.Pattern[bytes] | None = None
+        self._warned = False
 
-    def take(self, lines: list[bytes]) -> list[Event]:
-        events: list[Event] = []
-        record = self._record
-        for line in lines:
-            if record and not line.startswith(_RECORD_SEPARATOR):
-                record.append(line)
-                if line.startswith((b"}", b"]")) and not _runs_on(line):
-                    events.append(self._close())
-                continue
-            if record:
-                events.append(self._close())
-            if line := line.strip(b"\x1e \t"):
-                if _runs_on(line):
-                    record.append(line)
-                else:
-                    events.append((None, line))
-        return events
+    def feed(self, chunk: bytes) -> Iterator[Any]:
+        return self._items(self._frames.feed(chunk))
 
-    def _close(self) -> Event:
-        data = b"\n".join(self._record)
-        self._record.clear()
-        return None, data
+    def end(self) -> Iterator[Any]:
+        """The last item, once the body has ended cleanly."""
+        rest = self._frames.rest()
+        for name, data in rest:
+            is_known = name == "error" or data.strip() in self._ends
+            if not is_known and _plain(data) is _NOT_JSON:
+                raise self.error("The stream was cut short, inside an event.")
+        yield from self._items(rest)
+        if not self.finished and not self._is_whole():
+            raise self.error("The stream was cut short, before its last event.")
+        self.finished = True
 
-    def finish(self, rest: bytes) -> Event | None:
-        if rest := rest.strip(b"\x1e \t"):
-            self._record.append(rest)
-        return self._close() if self._record else None
+    def collected(self) -> Any:
+        """Each event was checked as it came, so the whole is only given its types."""
+        assert self.dialect
+        whole = self.dialect.fold(map(parse_json, self._kept))
+        typed = decoder(self._types, self._reply_type)
+        reply, reading = typed.walk(whole)
+        # Folding drops a tool call's `index`, which a few APIs want in a reply too.
+        paths = [each.keys for each in reading.breaches if each.keys[-1:] == ("index",)]
+        for *path, _ in paths:
+            if path and isinstance(path[-1], int):
+                reduce(getitem, path, whole).setdefault("index", path[-1])
+        return finished(typed.walk(whole)[0] if paths else reply, self.response.headers)
 
+    def error(self, message: str, body: Any = None) -> StreamError:
+        request_id = request_id_of(self.response.headers)
+        return StreamError(self._redact(message), body=body, request_id=request_id)
 
-def _runs_on(line: bytes) -> bool:
-    return line.rstrip().endswith((b"{", b"[", b","))
-
-
-class Splitter:
-    """Takes chunks of any size, in time linear in their total length."""
-
-    def __init__(self, declared: str, content_type: str) -> None:
-        media_type = content_type.partition(";")[0].strip().lower()
-        if media_type == "text/event-stream":
-            declared = "sse"
-        elif media_type.endswith(("ndjson", "jsonl", "jsonlines", "json-seq")):
-            declared = "jsonl"
-        self.framing: Framing = ServerSentEvents() if declared == "sse" else JsonLines()
-        self.ended_mid_line = False
-        self._is_opening = True
-        self._after_cr = False
-        self._partial: list[bytes] = []
-
-    def feed(self, chunk: bytes) -> list[Event]:
-        if self._after_cr and chunk:
-            self._after_cr = False
-            chunk = chunk.removeprefix(b"\n")
-        if not chunk:
-            return []
-        lines = chunk.splitlines()
-        last = chunk[-1]
-        rest = None if last == 10 or last == 13 else lines.pop()
-        self._after_cr = last == 13
-        if self._partial and lines:
-            lines[0] = b"".join([*self._partial, lines[0]])
-            self._partial.clear()
-        if rest:
-            self._partial.append(rest)
-        if self._is_opening:
-            self._open(lines)
-        return self.framing.take(lines)
-
-    def finish(self) -> Event | None:
-        lines = [b"".join(self._partial)]
-        if self._is_opening:
-            self._open(lines)
-        self.ended_mid_line = bool(lines[0])
-        return self.framing.finish(lines[0])
-
-    def _open(self, lines: list[bytes]) -> None:
-        """A first line that plainly belongs to one framing outweighs any label."""
-        for index, line in enumerate(lines):
-            lines[index] = line = line.removeprefix(BOM_UTF8)
-            if line.strip():
-                self._is_opening = False
-                if line.startswith(_SSE_FIELDS):
-                    self.framing = ServerSentEvents()
-                elif line.lstrip().startswith((b"{", b"[", _RECORD_SEPARATOR)):
-                    self.framing = JsonLines()
+    def _items(self, events: list[Event]) -> Iterator[Any]:
+        dialect, ends = self.dialect, self._ends
+        for name, data in events:
+            if name == "error":
+                raise self._sent_error(data)
+            bare = data.strip()
+            if bare in ends:
+                if self._streaming.dialect == "messages":
+                    raise self.error("The stream was cut short, before `message_stop`.")
+                self.finished = True
                 return
+            if not bare or ((name or len(bare) < 20) and self._is_ping(name, bare)):
+                continue
+            self.event = name
+            item = self._item(name, data)
+            if b'"error"' in data and self._is_error(data, item):
+                raise self._sent_error(data)
+            if dialect:
+                self._kept.append(data)
+                self.finished = dialect.is_last(item)
+            elif self._awaited or not self._begun:
+                self._follow(data)
+            yield item
+            if self.finished:
+                return
+
+    def _follow(self, data: bytes) -> None:
+        if not self._begun:
+            self._begun, self._awaited = True, promised_by(data)
+        if self._awaited and self._awaited.search(data):
+            self._awaited = None
+
+    def _is_whole(self) -> bool:
+        if self.dialect:
+            return self.dialect.is_whole(map(parse_json, self._kept))
+        return not self._streaming.sentinel and not self._awaited
+
+    def _is_ping(self, name: str, data: bytes) -> bool:
+        if name in _PINGS:
+            return name not in self._streaming.events
+        return bool(self.dialect) and data in (b'{"type":"ping"}', b'{"type": "ping"}')
+
+    def _item(self, name: str, data: bytes) -> Any:
+        annotation = self._streaming.events.get(name) or self._streaming.item
+        if annotation == "str":
+            return data.decode(errors="replace")
+        typed = decoder(self._types, annotation, True)
+        try:
+            item, breaches = typed.read(data)
+        except ValueError:
+            item, breaches = data.decode(errors="replace"), None
+        if breaches is None and (annotation != "Any" or self.dialect):
+            text = self._redact(item)
+            raise self.error(f"An event cannot be read as JSON: {summary(text)}", text)
+        if breaches and not self._warned and not self._is_error(data, item):
+            self._warned = True
+            typed.report(breaches, self._hidden(data), strict=self._strict)
+        return item
+
+    def _is_error(self, data: bytes, item: Any) -> bool:
+        """A payload that has a place for `error` among other news is no failure."""
+        plain = _plain(data)
+        if not isinstance(plain, dict):
+            return False
+        if plain.get("type") in ("error", "response.failed"):
+            return True
+        if self.dialect:
+            return bool(plain.get("error") or _failed_choice(plain))
+        declared = isinstance(item, Model) and "error" in python_names(type(item))
+        return bool(plain.get("error")) and not (declared and len(plain) > 1)
+
+    def _sent_error(self, data: bytes) -> StreamError:
+        data = self._hidden(data)
+        body = data.decode() if (plain := _plain(data)) is _NOT_JSON else plain
+        places = (body, _failed_choice(body), wire_value(body, ("response",)))
+        said = summary(next(filter(server_message, places), body)) or "no reason given"
+        return self.error(f"The server sent an error: {said}", body)
+
+    def _hidden(self, data: bytes) -> bytes:
+        return self._redact(data.decode(errors="replace")).encode()
+
+
+def _plain(data: bytes) -> Any:
+    try:
+        return parse_json(data)
+    except ValueError:
+        return _NOT_JSON
+
+
+def _failed_choice(chunk: Any) -> Any:
+    for choice in objects(wire_value(chunk, ("choices",))):
+        if choice.get("error") or choice.get("finish_reason") == "error":
+            return choice
+    return None

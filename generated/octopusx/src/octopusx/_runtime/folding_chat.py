@@ -14,6 +14,8 @@ def fold(chunks: Iterable[Any]) -> dict[str, Any]:
         for piece in objects(chunk.pop("choices", None)):
             index = piece["index"] if isinstance(piece.get("index"), int) else 0
             _add_to_choice(choices.setdefault(index, {"index": index}), piece)
+        if reply.get("created"):
+            chunk.pop("created", None)
         overwrite(reply, chunk)
     reply.pop("obfuscation", None)  # padding, which hides the length of a chunk
     whole = [_finished_choice(choices[index]) for index in sorted(choices)]

@@ -54,8 +54,8 @@ def _finished_block(block: dict[str, Any]) -> dict[str, Any]:
     return block
 
 
-def is_whole(events: Iterable[Any]) -> bool:
-    return any(each.get("type") == "message_stop" for each in objects(events))
+def is_last(event: Any) -> bool:
+    return bool(wire_value(event, ("type",)) == "message_stop")
 
 
 def text(event: Any) -> str:

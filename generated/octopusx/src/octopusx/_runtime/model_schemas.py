@@ -13,7 +13,7 @@ from pydantic_core import (
 from pydantic_core import core_schema as cs
 
 from .annotations import object_of, shape_of
-from .compiling import Definitions, optional
+from .compiling import Definitions, optional, reference
 from .models import KEEP_NAN, Model
 from .shapes import Enum, Field, Moment, Object, Reading, Ref, Scalar, Shape
 from .unions import Union
@@ -49,6 +49,7 @@ def class_schema(cls: type[Model]) -> CoreSchema:
         inner,
         extra_behavior="allow",
         config={**KEEP_NAN, "title": cls.__name__},
+        ref=reference(shape),
         metadata=_described(shape),
     )
 
@@ -90,7 +91,7 @@ def _described(shape: Shape) -> dict[str, Any]:
     def json_schema(schema: CoreSchema, handler: Any) -> Any:
         return handler(_Describer().whole(shape))
 
-    return {"pydantic_js_functions": [json_schema]}
+    return {"pydantic_js_annotation_functions": [json_schema]}
 
 
 class _Describer(Definitions):

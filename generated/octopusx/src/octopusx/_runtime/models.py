@@ -1,5 +1,6 @@
 """The base of every reply model, and the way from Python values to JSON."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import (
     CoreConfig,
+    PydanticSerializationError,
     SchemaSerializer,
     SchemaValidator,
     core_schema,
@@ -19,11 +21,15 @@ KEEP_NAN = CoreConfig(ser_json_inf_nan="constants")
 
 
 class Tagged:
-    """Marks a union whose member is named by the string in one wire field."""
+    """Marks a union whose member is named by the string in one wire field. Any other
+    string means the `fallback`, if there is one."""
 
-    def __init__(self, field: str, members: Mapping[str, str]) -> None:
+    def __init__(
+        self, field: str, members: Mapping[str, str], fallback: str | None = None
+    ) -> None:
         self.field = field
         self.members = members
+        self.fallback = fallback
 
     def __repr__(self) -> str:
         return f"Tagged({self.field!r})"
@@ -45,9 +51,17 @@ class _SerializerOnDemand:
 class Model(BaseModel):
     """A JSON object. Fields that its class does not declare are attributes too."""
 
+    # A slot, so that it takes no part in comparing, copying or pickling.
+    __slots__ = ("__weakref__", "_id_of_request")
+
     model_config = ConfigDict(
         extra="allow", defer_build=True, populate_by_name=True, protected_namespaces=()
     )
+
+    @property
+    def _request_id(self) -> str | None:
+        """The id of the call that returned this, if the server gave one."""
+        return getattr(self, "_id_of_request", None)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON that came, with wire names."""
@@ -65,6 +79,8 @@ class Model(BaseModel):
         def __pydantic_init_subclass__(cls, **options):
             if is_generated(cls):
                 cls.__pydantic_serializer__ = _SerializerOnDemand()
+                # Only the class itself had to wait; what is built on it need not.
+                cls.model_config["defer_build"] = False
 
         @classmethod
         def __get_pydantic_core_schema__(cls, source, handler):
@@ -119,22 +135,35 @@ def _as_builtin(value: object) -> Any:
         return dict(value)
     if isinstance(value, Iterable) and not hasattr(value, "read"):
         return list(value)
-    raise TypeError(f"A value of type {type(value).__name__} cannot be sent as JSON.")
+    raise TypeError(
+        f"A value of type {type(value).__name__} cannot be sent as JSON. To leave one "
+        "out, pass this SDK's `omit` as the argument, or drop the key from its dict."
+    )
 
 
 def _write(value: object, indent: int | None = None) -> bytes:
-    return _ANY.to_json(
-        value, indent=indent, by_alias=True, exclude_unset=True, fallback=_as_builtin
-    )
+    try:
+        return _ANY.to_json(
+            value,
+            indent=indent,
+            by_alias=True,
+            exclude_unset=True,
+            fallback=_as_builtin,
+        )
+    except PydanticSerializationError as error:
+        if "surrogates" not in str(error):
+            raise TypeError(str(error).rpartition("TypeError: ")[2]) from error
+    # Half a surrogate pair, which a reply may hold, can be written only as an escape.
+    return json.dumps(jsonable(value), indent=indent).encode()
 
 
 def dump_json(value: object) -> bytes:
     """A caller's value as a request body."""
     data = _write(value)
-    if b"NaN" in data or b"Infinity" in data:
-        try:
-            from_json(data, allow_inf_nan=False, cache_strings=False)
-        except ValueError:
+    try:  # Parsing is quicker than searching for the two words.
+        from_json(data, allow_inf_nan=False, cache_strings="keys")
+    except ValueError:
+        if b"NaN" in data or b"Infinity" in data:
             raise ValueError("NaN and infinity cannot be sent as JSON.") from None
     return data
 

@@ -13,13 +13,15 @@ FieldPath = Sequence[str]
 
 @dataclass(frozen=True)
 class Param:
-    """A wire name that is not written in its place's default way."""
+    """A wire name that is not written in its place's default way. `encodings` is for
+    the fields of a whole query."""
 
     name: str
     style: str | None = None
     explode: bool | None = None
     allow_reserved: bool = False
     media_type: str | None = None
+    encodings: Mapping[str, "Param"] = field(default_factory=dict)
 
 
 # Python argument names, each with its wire name.
@@ -28,10 +30,11 @@ Arguments = Mapping[str, str | Param]
 
 @dataclass(frozen=True)
 class Body:
-    """Either `fields` or one whole `argument`; `encodings` is keyed by wire name.
+    """`fields`, one whole `argument`, or either; `encodings` is keyed by wire name.
 
     With `or_multipart`, a call that passes a file is sent as multipart instead.
-    `files` are the wire names that hold files.
+    `files` are the wire names that hold files. A file that is the whole body has one
+    of `file_types`, if there is a choice.
     """
 
     kind: Literal["json", "form", "multipart", "text", "binary", "jsonl"]
@@ -42,6 +45,7 @@ class Body:
     encodings: Mapping[str, Param] = field(default_factory=dict)
     files: Sequence[str] = ()
     or_multipart: bool = False
+    file_types: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ class Reply:
 
 @dataclass(frozen=True)
 class Streaming:
-    """`flag` is the argument that turns the stream on; without one it is always on.
+    """`flag` is the argument that turns the stream on; without one it is always on,
+    unless it is `optional`: then the reply's media type decides.
 
     `events` gives the type for an event's name, and `item` for any other event.
     """
@@ -67,6 +72,7 @@ class Streaming:
     flag_default: bool = False
     sentinel: str | None = None
     dialect: Literal["chat", "messages"] | None = None
+    optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,7 +131,8 @@ Security = Sequence[Mapping[str, Sequence[str]]]
 @dataclass(frozen=True, eq=False)
 class Operation:
     """`route` may end in a fixed query. `replies` and `errors` are keyed by `200`,
-    `2XX` or `default`. `servers` and `security` default to the service's."""
+    `2XX` or `default`. Servers, their variables and `security` default to the
+    service's."""
 
     call: str
     method: str
@@ -142,6 +149,7 @@ class Operation:
     paging: Paging | None = None
     polling: Polling | None = None
     servers: Sequence[str] | None = None
+    server_variables: Mapping[str, str] = field(default_factory=dict)
     security: Security | None = None
     deprecated: bool = False
 

@@ -1,6 +1,7 @@
 """Walks through the pages of a list."""
 
 from collections.abc import AsyncIterator, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from .calls import exchange
@@ -14,6 +15,9 @@ from .redirects import follow
 from .replies import result
 from .sending import Answer, Context
 
+# Cursors that cannot be sent together, since each names a direction.
+_OPPOSITES = {"after_id": "before_id", "starting_after": "ending_before"}
+
 
 class Pages:
     """The items of every page. A page is fetched only when its first item is due."""
@@ -24,7 +28,9 @@ class Pages:
         assert operation.paging
         self._context = context
         self._operation = operation
-        self._paging: Paging = operation.paging
+        backwards = _backwards(operation.paging, arguments)
+        self._paging: Paging = backwards or operation.paging
+        self._edge = 0 if backwards else -1
         self._arguments = _without_override(operation, arguments)
         self._position: Any = self._arguments.get(self._paging.argument or "")
         self._visited = {str(self._position)}
@@ -66,7 +72,7 @@ class Pages:
         if paging.kind == "link":
             position = _link(paging, answer, page)
         elif paging.kind == "cursor":
-            position = _cursor(paging, page, items)
+            position = _cursor(paging, page, items, self._edge)
         else:
             position = self._number(page, items)
         if position is None or position == "" or str(position) in self._visited:
@@ -107,10 +113,19 @@ def _link(paging: Paging, answer: Answer, page: Any) -> Any:
     return None
 
 
-def _cursor(paging: Paging, page: Any, items: list[Any]) -> Any:
+def _backwards(paging: Paging, arguments: Mapping[str, Any]) -> Paging | None:
+    """A list that was asked for before some item goes on before each first item."""
+    opposite = _OPPOSITES.get(paging.argument or "", "")
+    if not arguments.get(opposite) or arguments.get(paging.argument or ""):
+        return None
+    item_cursor = paging.item_cursor or "id"
+    return replace(paging, argument=opposite, next=None, item_cursor=item_cursor)
+
+
+def _cursor(paging: Paging, page: Any, items: list[Any], edge: int) -> Any:
     cursor = _at(page, paging.next)
     if cursor is None and items and paging.item_cursor:
-        return wire_value(items[-1], [paging.item_cursor])
+        return wire_value(items[edge], [paging.item_cursor])
     return cursor
 
 

@@ -14,9 +14,10 @@ from .errors import (
     ResponseValidationError,
     StreamError,
     request_id_of,
-    server_message,
     status_error_class,
+    summary,
 )
+from .finishing import finished
 from .operation import Operation, Reply
 from .sending import Answer, Context
 from .settings import Settings
@@ -26,7 +27,6 @@ _T = TypeVar("_T")
 _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 _EVENTS = re.compile(rb"(\xef\xbb\xbf)?\s*(data|event|id|retry|):")
 _ANY_BYTES = ("application/octet-stream", "*/*")
-_LONGEST_MESSAGE = 1000
 
 
 def is_success(operation: Operation, response: httpx2.Response) -> bool:
@@ -40,6 +40,8 @@ def stays_open(operation: Operation, streams: bool, response: httpx2.Response) -
     """Whether the body is left for the caller to read, as a stream or a download."""
     if not response.is_success:
         return False
+    if _chose_events(operation, response):
+        return True
     if streams and operation.streaming:
         came = _media_type(response)
         whole = operation.streaming.format == "sse" and _is_json(came)
@@ -51,9 +53,15 @@ def stays_open(operation: Operation, streams: bool, response: httpx2.Response) -
     return reply.kind == "binary" and _can_be(reply, _media_type(response))
 
 
+def _chose_events(operation: Operation, response: httpx2.Response) -> bool:
+    optional = operation.streaming is not None and operation.streaming.optional
+    return optional and _media_type(response) == "text/event-stream"
+
+
 def result(context: Context, operation: Operation, answer: Answer) -> Any:
     try:
-        if answer.draft.streams and answer.response.is_success:
+        streams = answer.draft.streams or _chose_events(operation, answer.response)
+        if streams and answer.response.is_success:
             return _stream(context, operation, answer)
         return _value(context, operation, answer)
     except ResponseValidationError as error:
@@ -68,19 +76,20 @@ def status_error(
     response, redact = answer.response, answer.redact
     status = response.status_code
     body = plain = _plain_body(answer)
+    content = redact.data(response.content)
     annotation = _for_status(operation.errors, status)
     if annotation and isinstance(plain, dict | list):
-        body = decoder(settings.service.types, annotation).fit(
-            redact.data(response.content)
-        )
+        body = decoder(settings.service.types, annotation).fit(content)
     message = f"{status} {response.reason_phrase}".strip() + f" from {operation.call}"
-    if said := _summary(plain):
+    if said := summary(plain):
         message += f": {said}"
     if advice := _advice(settings, operation, answer):
         message += f" [{advice}]"
     headers = redact.headers(response.headers)
     kind = status_error_class(status)
-    return kind(redact(message), status_code=status, headers=headers, body=body)
+    return kind(
+        redact(message), status_code=status, headers=headers, body=body, content=content
+    )
 
 
 def _value(context: Context, operation: Operation, answer: Answer) -> Any:
@@ -102,7 +111,8 @@ def _value(context: Context, operation: Operation, answer: Answer) -> Any:
     if not response.content or response.content.isspace():
         return None
     typed = decoder(settings.service.types, reply.type)
-    return typed.decode(response.content, strict=settings.strict)
+    value = typed.decode(response.content, strict=settings.strict)
+    return finished(value, response.headers)
 
 
 def _undeclared(operation: Operation, answer: Answer) -> Any:
@@ -131,7 +141,7 @@ def _stream(context: Context, operation: Operation, answer: Answer) -> Any:
         body = _plain_body(answer)
         if isinstance(body, dict) and body.get("error"):
             request_id = request_id_of(response.headers)
-            raise StreamError(_summary(body), body=body, request_id=request_id)
+            raise StreamError(summary(body), body=body, request_id=request_id)
         raise _unexpected("a stream", answer)
     declared = _declared(operation, response)
     whole = next((reply.type for reply in declared if reply.kind == "json"), None)
@@ -210,14 +220,6 @@ def _plain_body(answer: Answer) -> Any:
         return answer.redact(answer.response.text) or None
 
 
-def _summary(body: object) -> str:
-    """The server's words on one line, with nothing that could steer a terminal."""
-    text = server_message(body) or (str(body) if body else "")
-    short = " ".join(text[:_LONGEST_MESSAGE].split())
-    short = "".join(each if each.isprintable() else "?" for each in short)
-    return short + ("..." if len(text) > _LONGEST_MESSAGE else "")
-
-
 def _advice(settings: Settings, operation: Operation, answer: Answer) -> str | None:
     response = answer.response
     if response.has_redirect_location:
@@ -234,7 +236,7 @@ def _advice(settings: Settings, operation: Operation, answer: Answer) -> str | N
 def _unexpected(promised: str, answer: Answer) -> APIError:
     body = _plain_body(answer)
     came = _media_type(answer.response) or "unlabelled content"
-    message = f"Expected {promised}, but the server sent {came}: {_summary(body)}"
+    message = f"Expected {promised}, but the server sent {came}: {summary(body)}"
     return ResponseValidationError(message, body=body)
 
 

@@ -1,6 +1,7 @@
 """A client's options, checked and made ready for calls."""
 
 import logging
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, NamedTuple
@@ -17,6 +18,7 @@ DEFAULT_TIMEOUT: Final = httpx2.Timeout(600, connect=5)
 DEFAULT_MAX_RETRIES: Final = 2
 
 _HTTPX_TIMEOUT = httpx2.Timeout(5)
+_UP_TO_VERSION = re.compile(r"(/[\w-]+)*?/v\d[\w.]*(?=/)")
 
 
 class Server(NamedTuple):
@@ -52,7 +54,8 @@ class Settings:
             }
         )
         self.credentials = Credentials(service, options, environment)
-        self.variables = _variables(service, options.get("server_variables") or {})
+        self._chosen = options.get("server_variables") or {}
+        self.variables = _variables(service, self._chosen)
         self._given = self._given_servers()
         self._servers: dict[Operation, list[Server]] = {}
 
@@ -63,16 +66,33 @@ class Settings:
         return None
 
     def servers(self, operation: Operation) -> list[Server]:
-        if servers := self._given or self._servers.get(operation):
-            return servers
+        if operation not in self._servers:
+            found = self._before(operation) or self._declared(operation)
+            self._servers[operation] = found
+        return self._servers[operation]
+
+    def _before(self, operation: Operation) -> list[Server]:
+        """The given servers. People end one in `/v1` even where routes begin with
+        that; it is then sent once, unless the document itself has it twice."""
+        found = _UP_TO_VERSION.match(operation.route)
         declared = operation.servers or self.service.servers
-        if not (servers := self._usable(declared)):
+        if not found or any(url.rstrip("/").endswith(found[0]) for url in declared):
+            return self._given
+        return [
+            Server(re.sub(f"(?<!/){re.escape(found[0])}$", "", prefix), query)
+            for prefix, query in self._given
+        ]
+
+    def _declared(self, operation: Operation) -> list[Server]:
+        declared = operation.servers or self.service.servers
+        own = operation.server_variables.items()
+        defaults = {name: value for name, value in own if name not in self._chosen}
+        if not (servers := self._usable([fill(url, defaults) for url in declared])):
             found = f"only {declared[0]!r}" if declared else "no server"
             raise ValueError(
                 f"The API's document gives {found}, so its address is unknown. Pass "
                 f'base_url="https://..." or set {self.service.env_prefix}_BASE_URL.'
             )
-        self._servers[operation] = servers
         return servers
 
     def token_url(self, operation: Operation, declared: str) -> httpx2.URL:

@@ -69,11 +69,13 @@ class Reading:
     """What one pass over a value found.
 
     `unknown` counts the fields, enum values and variants that no schema names. With
-    `by_name`, the value is a caller's and may use Python names.
+    `by_name`, the value is a caller's and may use Python names. With `sparse`, a
+    required field that may be null may also be left out.
     """
 
-    def __init__(self, by_name: bool = False) -> None:
+    def __init__(self, by_name: bool = False, sparse: bool = False) -> None:
         self.by_name = by_name
+        self.sparse = sparse
         self.breaches: list[Breach] = []
         self.unknown = 0
         self.met: set[Shape] = set()
@@ -81,9 +83,17 @@ class Reading:
 
     def branch(self) -> "Reading":
         """A reading for a trial, whose findings may be thrown away."""
-        trial = Reading(self.by_name)
+        trial = Reading(self.by_name, self.sparse)
         trial.choices = self.choices
         return trial
+
+    def excuses(self, absent: "Shape") -> bool:
+        if not self.sparse:
+            return False
+        trial = self.branch()
+        trial.met = self.met
+        absent.read(None, None, trial)
+        return not trial.breaches
 
     def mismatch(self, value: Any, path: Path, kinds: Iterable[type]) -> Any:
         wanted = set(kinds)
@@ -226,6 +236,12 @@ class Object(Shape):
         self.by_wire = {field.wire: field for field in fields}
         self.by_any_name = {field.name: field for field in fields} | self.by_wire
         self.required = frozenset(field.name for field in fields if field.required)
+        self.constants = {
+            field.wire
+            for field in fields
+            if field.required and isinstance(field.shape, Enum)
+            if len(field.shape.values) == 1
+        }
         self.blank = dict.fromkeys(field.name for field in fields)
 
     def read(self, value: Any, path: Path, reading: Reading) -> Any:
@@ -251,6 +267,7 @@ class Object(Shape):
                 Breach((path, field.wire), "is missing")
                 for field in self.fields
                 if field.required and field.name not in given
+                if not reading.excuses(field.shape)
             ]
         if extra:
             reading.unknown += len(extra)

@@ -1,166 +1,241 @@
-"""Typed iterators over a streamed reply.
-
-A stream holds its connection in a started generator, so Python releases it even when
-the stream is merely dropped.
-"""
+"""Typed iterators over a streamed reply, which release its connection."""
 
 import socket
 import threading
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterator
-from contextlib import aclosing, closing, suppress
-from typing import Any, Generic, Self, TypeVar, cast
+import weakref
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from typing import Any, Generic, Self, TypeVar
 
 import httpx2
 
+from .abandoning import aclose_when_dropped, close_when_dropped
+from .errors import APITimeoutError
+from .events import Reader
 from .operation import Streaming
-from .stream_reader import StreamReader
 
-ItemT = TypeVar("ItemT")
-ReplyT = TypeVar("ReplyT")
+_Item = TypeVar("_Item", covariant=True)
+_Whole = TypeVar("_Whole", covariant=True)
 
-# Only a body read to its end leaves the connection fit for another call. This is how
-# long, after the last event, that end is worth waiting for.
-LINGER_SECONDS = 0.5
+# How long to wait, after the last event, for the end that frees the connection.
+_LINGER = 0.25
 
 
-class _BaseStream:
-    def __init__(self, response: httpx2.Response, reader: StreamReader) -> None:
-        self.response = response
+class _Stream:
+    def __init__(self, reader: Reader) -> None:
         self._reader = reader
+        self._in_block = False
+        self.response: httpx2.Response = reader.response
 
     @property
-    def event(self) -> str | None:
-        """The name of the server-sent event that was yielded last, if it had one."""
+    def event(self) -> str:
+        """The name of the event that the latest item came in, if it had one."""
         return self._reader.event
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.response.status_code}>"
 
-class Stream(_BaseStream, Generic[ItemT]):
-    """The events of a reply, read once, as they come."""
+    def _require_whole(self) -> None:
+        """A stream that has ended early never passes for a complete one."""
+        if not self._reader.finished:
+            raise self._reader.failure or self._reader.error(
+                "The stream was closed before its end. To leave a loop and read on "
+                "later, do both inside a `with` block."
+            )
 
-    def __init__(self, response: httpx2.Response, reader: StreamReader) -> None:
-        super().__init__(response, reader)
-        self._items = _read(response, reader)
-        next(self._items)
+    def _text_of(self, item: object) -> str:
+        assert self._reader.dialect
+        return self._reader.dialect.text(item)
 
-    def __iter__(self) -> Iterator[ItemT]:
-        return self
 
-    def __next__(self) -> ItemT:
-        item: ItemT = next(self._items)
+class Stream(_Stream, Generic[_Item]):
+    """Leaving a loop closes the stream, unless a `with` block will."""
+
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        self._items = _read(reader)
+        close_when_dropped(self, self.response)
+
+    def __next__(self) -> _Item:
+        item: _Item = next(self._items)
         return item
 
+    def __iter__(self) -> Iterator[_Item]:
+        try:
+            for item in self._items:  # noqa: UP028 (`yield from` would close them)
+                yield item
+        finally:
+            if not self._in_block:
+                self.close()
+        self._require_whole()
+
     def close(self) -> None:
-        """Release the connection."""
-        with suppress(ValueError):  # another thread is reading
+        try:
             self._items.close()
+        except ValueError:  # Another thread is reading, and has to be woken.
+            _hang_up(self.response)
         self.response.close()
 
     def __enter__(self) -> Self:
+        self._in_block = True
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
 
 
-class MessageStream(Stream[ItemT], Generic[ItemT, ReplyT]):
-    """A stream whose events add up to one reply."""
+class AsyncStream(_Stream, Generic[_Item]):
+    """Leaving a loop closes the stream, unless an `async with` block will."""
 
-    def collect(self) -> ReplyT:
-        """Read what is left, and return the whole reply."""
-        for _ in self._items:
-            pass
-        return cast(ReplyT, self._reader.whole())
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        self._items = _read_async(reader)
+        self._latest_loop: weakref.ref[Any] | None = None
+        aclose_when_dropped(self, self.response)
 
-    def text(self) -> Iterator[str]:
-        """The pieces of the answer's text, without reasoning or tool calls."""
-        return filter(None, map(self._reader.text_of, self._items))
-
-
-class AsyncStream(_BaseStream, Generic[ItemT]):
-    """The events of a reply, read once, as they come."""
-
-    def __init__(self, response: httpx2.Response, reader: StreamReader) -> None:
-        super().__init__(response, reader)
-        self._items = _read_async(response, reader)
-        with suppress(StopIteration):  # its first step awaits nothing
-            self._items.asend(None).send(None)
-
-    def __aiter__(self) -> AsyncIterator[ItemT]:
-        return self
-
-    async def __anext__(self) -> ItemT:
-        item: ItemT = await anext(self._items)
+    async def __anext__(self) -> _Item:
+        item: _Item = await anext(self._items)
         return item
 
+    def __aiter__(self) -> AsyncIterator[_Item]:
+        return self._loop(text=False)
+
+    def _loop(self, text: bool) -> AsyncIterator[Any]:
+        # The event loop cleans up after a `break` only later, which is not waited for.
+        was_left = self._latest_loop is not None and self._latest_loop() is None
+        loop = self._each(text, was_left and not self._in_block)
+        self._latest_loop = weakref.ref(loop)
+        return loop
+
+    async def _each(self, text: bool, was_left: bool) -> AsyncIterator[Any]:
+        try:
+            if not was_left:
+                async for item in self._items:
+                    if not text:
+                        yield item
+                    elif piece := self._text_of(item):
+                        yield piece
+        finally:
+            if not self._in_block:
+                await self.close()
+        self._require_whole()
+
     async def close(self) -> None:
-        """Release the connection."""
-        if not self._items.ag_running:  # type: ignore[attr-defined]
+        with suppress(RuntimeError):  # Another task is reading.
             await self._items.aclose()
         await self.response.aclose()
 
     aclose = close
 
     async def __aenter__(self) -> Self:
+        self._in_block = True
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
 
-class AsyncMessageStream(AsyncStream[ItemT], Generic[ItemT, ReplyT]):
-    """A stream whose events add up to one reply."""
+class MessageStream(Stream[_Item], Generic[_Item, _Whole]):
+    def text(self) -> Iterator[str]:
+        """Only the answer's text, piece by piece."""
+        return filter(None, map(self._text_of, self))
 
-    async def collect(self) -> ReplyT:
-        """Read what is left, and return the whole reply."""
-        async for _ in self._items:
+    def collect(self) -> _Whole:
+        """The ordinary reply, after reading whatever is left."""
+        for _ in self:
             pass
-        return cast(ReplyT, self._reader.whole())
-
-    async def text(self) -> AsyncIterator[str]:
-        """The pieces of the answer's text, without reasoning or tool calls."""
-        async for item in self._items:
-            if text := self._reader.text_of(item):
-                yield text
+        whole: _Whole = self._reader.collected()
+        return whole
 
 
-def _read(response: httpx2.Response, reader: StreamReader) -> Generator[Any]:
-    with closing(response), reader.translating_errors():
-        yield None
-        chunks = response.iter_bytes()
-        for chunk in chunks:
-            yield from reader.feed(chunk)
-            if reader.is_done:
-                return _drain(response, chunks)
-        yield from reader.finish()
+class AsyncMessageStream(AsyncStream[_Item], Generic[_Item, _Whole]):
+    def text(self) -> AsyncIterator[str]:
+        """Only the answer's text, piece by piece."""
+        return self._loop(text=True)
+
+    async def collect(self) -> _Whole:
+        """The ordinary reply, after reading whatever is left."""
+        async for _ in self:
+            pass
+        whole: _Whole = self._reader.collected()
+        return whole
 
 
-async def _read_async(
-    response: httpx2.Response, reader: StreamReader
-) -> AsyncGenerator[Any]:
-    async with aclosing(response), aclosing(response.aiter_bytes()) as chunks:
-        with reader.translating_errors():
-            yield None
-            async for chunk in chunks:
-                for item in reader.feed(chunk):
-                    yield item
-                if reader.is_done:
-                    await _drain_async(chunks)
+def open_stream(response: httpx2.Response, streaming: Streaming, *more: Any) -> Any:
+    kind = MessageStream if streaming.dialect else Stream
+    return kind(Reader(response, streaming, *more))
+
+
+def open_async_stream(
+    response: httpx2.Response, streaming: Streaming, *more: Any
+) -> Any:
+    kind = AsyncMessageStream if streaming.dialect else AsyncStream
+    return kind(Reader(response, streaming, *more))
+
+
+def _read(reader: Reader) -> Generator[Any, None, None]:
+    response = reader.response
+    chunks = response.iter_raw() if _is_plain(response) else response.iter_bytes()
+    try:
+        with _failures(reader):
+            for chunk in chunks:
+                yield from reader.feed(chunk)
+                if reader.finished:
+                    _drain(response, chunks)
                     return
-            for item in reader.finish():
+            yield from reader.end()
+    finally:
+        response.close()
+
+
+async def _read_async(reader: Reader) -> AsyncGenerator[Any, None]:
+    import anyio
+
+    try:
+        with _failures(reader):
+            async with aclosing(reader.response.aiter_bytes()) as chunks:
+                async for chunk in chunks:
+                    for item in reader.feed(chunk):
+                        yield item
+                    if reader.finished:
+                        with anyio.move_on_after(_LINGER):
+                            async for _ in chunks:
+                                pass
+                        return
+            for item in reader.end():
                 yield item
+    finally:
+        await reader.response.aclose()
+
+
+def _is_plain(response: httpx2.Response) -> bool:
+    """Whether each chunk can be spared its way through a decoder."""
+    return not (response.is_stream_consumed or "content-encoding" in response.headers)
+
+
+@contextmanager
+def _failures(reader: Reader) -> Iterator[None]:
+    """Gives a broken connection its own error, and remembers any for `collect`."""
+    try:
+        yield
+    except httpx2.RequestError as error:
+        if reader.finished:
+            return
+        if isinstance(error, httpx2.TimeoutException):
+            reader.failure = APITimeoutError("The stream fell silent for too long.")
+        else:
+            reader.failure = reader.error(f"The stream was cut short: {error}")
+        raise reader.failure from None
+    except Exception as error:
+        reader.failure = error
+        raise
 
 
 def _drain(response: httpx2.Response, chunks: Iterator[bytes]) -> None:
-    """A blocked read cannot be given a shorter timeout, so a timer hangs up."""
-    network = response.extensions.get("network_stream")
-    if network is None or response.http_version != "HTTP/1.1":
+    """Reads to the end, so that the connection is kept, but never waits long for it."""
+    if _own_socket(response) is None:
         return
-
-    def hang_up() -> None:
-        with suppress(OSError, AttributeError):
-            network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
-
-    timer = threading.Timer(LINGER_SECONDS, hang_up)
+    timer = threading.Timer(_LINGER, _hang_up, [response])
     timer.start()
     try:
         for _ in chunks:
@@ -169,41 +244,15 @@ def _drain(response: httpx2.Response, chunks: Iterator[bytes]) -> None:
         timer.cancel()
 
 
-async def _drain_async(chunks: AsyncIterator[bytes]) -> None:
-    import anyio
-
-    with anyio.move_on_after(LINGER_SECONDS):
-        async for _ in chunks:
-            pass
+def _hang_up(response: httpx2.Response) -> None:
+    with suppress(OSError):
+        if connection := _own_socket(response):
+            connection.shutdown(socket.SHUT_RDWR)
 
 
-def open_stream(
-    response: httpx2.Response,
-    streaming: Streaming,
-    types_package: str,
-    reply_type: str | None,
-    strict: bool,
-    redact: Callable[[str], str],
-) -> Stream[Any]:
-    reader = StreamReader(
-        response, streaming, types_package, reply_type, strict, redact
-    )
-    cls: type[Stream[Any]] = MessageStream if streaming.dialect else Stream
-    return cls(response, reader)
-
-
-def open_async_stream(
-    response: httpx2.Response,
-    streaming: Streaming,
-    types_package: str,
-    reply_type: str | None,
-    strict: bool,
-    redact: Callable[[str], str],
-) -> AsyncStream[Any]:
-    reader = StreamReader(
-        response, streaming, types_package, reply_type, strict, redact
-    )
-    cls: type[AsyncStream[Any]] = (
-        AsyncMessageStream if streaming.dialect else AsyncStream
-    )
-    return cls(response, reader)
+def _own_socket(response: httpx2.Response) -> Any:
+    """None where other replies may be using it."""
+    network = response.extensions.get("network_stream")
+    if network is None or response.is_closed or response.http_version != "HTTP/1.1":
+        return None
+    return network.get_extra_info("socket")
