@@ -1,5 +1,7 @@
 from dataclasses import astuple
 
+import pytest
+
 from tests.conventions.apis import applied
 from tests.normalize.documents import INT, STR, enum, obj, operation, param, ref
 
@@ -98,3 +100,32 @@ def test_settings_declare_a_task():
         (2,),
         None,
     )
+
+
+@pytest.mark.parametrize(
+    "said, ends",
+    [
+        ("- **0**: generating\n- **1**: success\n- **2**: failed", ((1,), (2,))),
+        ("0 = In progress, 1 = done, 2 = error, -1 = timed out", ((1,), (2, -1))),
+        ("状态。0：排队中，1：已完成，2：任务失败", ((1,), (2,))),
+        ("0: queued, 1: done, 2: needs review, 3: failed", None),
+        ("0: queued, 1: done, 3: failed", None),
+        ("", None),
+    ],
+)
+def test_numbers_mean_what_their_description_says(said, ends):
+    job = obj(id=STR, status={**INT, "enum": [0, 1, 2], "description": said})
+    found = tasks({"/jobs": post(job), "/jobs/{id}": get(job)}).get("/jobs")
+    assert (found and (found.succeeded, found.failed)) == ends
+
+
+def test_a_request_that_names_a_task_starts_one_only_with_a_prompt():
+    started = obj(taskId=STR)
+    found = tasks(
+        {
+            "/films/link": post(started, obj("taskId", taskId=STR)),
+            "/films/extend": post(started, obj("taskId", taskId=STR, prompt=STR)),
+            "/films/info": get(JOB, param("taskId")),
+        }
+    )
+    assert list(found) == ["/films/extend"]

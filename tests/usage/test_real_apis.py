@@ -98,3 +98,18 @@ def test_a_task_that_cannot_be_read(paint, evolink, polls):
     with pytest.raises(evolink.TaskPollingError, match="task-7") as caught:
         paint(*polls)
     assert caught.value.task_id == "task-7"
+
+
+@pytest.mark.slow
+def test_a_task_whose_statuses_are_numbers(real, user, server):
+    def flags(*numbers):
+        return (
+            json_reply({"data": {"taskId": "t", "successFlag": n}}) for n in numbers
+        )
+
+    package = real("pages/kie").package
+    wait = user.open(package).veo.generate_and_wait
+    server.reply(*flags(None, 0, 1, None, 0, 3))
+    assert user.finish(wait(prompt="A fox", poll_interval=0)).data.success_flag == 1
+    with pytest.raises(package.TaskFailedError):
+        user.finish(wait(prompt="A fox", poll_interval=0))

@@ -7,19 +7,25 @@ from sdkloom.conventions.looking import fields_of, is_kind, plain, values_of
 from sdkloom.ir import Api, Field, FieldPath, Type
 
 _NAMES = ("status", "state", "taskstatus", "jobstatus", "taskstate", "processingstatus")
+_FLAGS = ("successflag", "statusflag")
 _ERRORS = "error lasterror errors errormessage failmsg failreason failurereason".split()
 _ERRORS += ["failure", "taskstatusmsg", "statusmessage", "details"]
-_SUCCEEDED = re.compile(r"completed?|succe(ss|ssful|ed|eded)|done|finished|ready|ended")
+_SUCCEEDED = re.compile(
+    r"completed?|succe(ss|ssful|ed|eded)|done|finished|ready|ended|(生成|已)?(成功|完成)"
+)
 _FAILED = re.compile(
     r"\w*(fail(ed|ure)?|error(ed)?|cancell?ed|moderated|notfound)|expired|timed?out"
-    r"|aborted|rejected"
+    r"|aborted|rejected|\w*失败|已取消"
 )
 _RUNNING = re.compile(
     r"pending|(in)?queued?|queu(e)?ing|(pre)?processing|running|inprogress|waiting"
     r"|generating|validating(files)?|finalizing|cancell?ing|cancell?ationrequested"
     r"|cancelrequested|submitted|start(ing|ed)|notstart(ed)?|created|scheduled|preparing"
     r"|uploading|compressing|initializing|throttled|dreaming|rendering|validated"
+    r"|(生成|处理|排队|等待|进行|运行|执行)中"
 )
+# A number and the words after it, as in `- **0**: generating` or `1 = done, 2 = failed`.
+_GLOSS = re.compile(r"(-?\d+)[*` ]*[-:：=–][*` ]*([^\W\d]+(?: [^\W\d]+)*)")
 
 
 @dataclass(frozen=True)
@@ -27,14 +33,14 @@ class Status:
     """Where a reply tells how far its task is, and the values that it may hold."""
 
     path: FieldPath
-    succeeded: tuple[str, ...]
-    failed: tuple[str, ...]
-    running: tuple[str, ...]
+    succeeded: tuple[str | int, ...]
+    failed: tuple[str | int, ...]
+    running: tuple[str | int, ...]
     error: FieldPath | None
     listed: bool
 
     @property
-    def values(self) -> set[str]:
+    def values(self) -> set[str | int]:
         return {*self.succeeded, *self.failed, *self.running}
 
 
@@ -52,11 +58,11 @@ def holders(api: Api, reply: Type | None) -> list[tuple[FieldPath, dict[str, Fie
 def status_of(api: Api, reply: Type | None) -> Status | None:
     """None unless every value is understood: an unknown one might never change."""
     for holder, fields in holders(api, reply):
-        for field in (fields[name] for name in _NAMES if name in fields):
-            listed = [str(each) for each in values_of(api, field.type)]
-            values = dict.fromkeys(listed or _mentioned(api, field.type))
+        for field in (fields[name] for name in (*_NAMES, *_FLAGS) if name in fields):
+            listed = values_of(api, field.type)
+            values = _meanings(api, field.type)
             succeeded, failed, running = (
-                tuple(each for each in values if kind.fullmatch(plain(each)))
+                tuple(e for e, word in values.items() if kind.fullmatch(plain(word)))
                 for kind in (_SUCCEEDED, _FAILED, _RUNNING)
             )
             error = next(
@@ -68,6 +74,17 @@ def status_of(api: Api, reply: Type | None) -> Status | None:
             if running and succeeded and status.values == set(values):
                 return status
     return None
+
+
+def _meanings(api: Api, node: Type) -> dict[str | int, str]:
+    """Each value with its word: itself, or for a number, what the description says."""
+    listed = values_of(api, node)
+    numbers = [each for each in listed if type(each) is int]
+    if not numbers and not is_kind(api, node, "integer"):
+        return {str(each): str(each) for each in listed or _mentioned(api, node)}
+    said = node.meta.description or api.resolve(node).meta.description
+    glossed = {int(number): words for number, words in _GLOSS.findall(said)}
+    return {each: glossed.get(each, "") for each in (*numbers, *glossed)}
 
 
 def _mentioned(api: Api, node: Type) -> list[str]:

@@ -117,8 +117,10 @@ def _can_call(api: Api, submit: Operation, poll: _Poll) -> bool:
     """Whether `submit` is given all else that the poll needs, and makes a new task."""
     given = {(each.place, each.name) for each in submit.parameters if each.required}
     resource = "/".join(poll.operation.route.split("/")[-2:])
-    on_task = f"/{resource}/" in f"{submit.route}/"
-    if on_task and "prompt" not in fields_of(api, request_of(submit)):
+    request, name = fields_of(api, request_of(submit)), poll.parameter.name
+    names_task = plain(name) in _WORK_IDS and name in request and request[name].required
+    on_task = names_task or f"/{resource}/" in f"{submit.route}/"
+    if on_task and "prompt" not in request:
         return False
     return all(
         each is poll.parameter or (each.place, each.name) in given
