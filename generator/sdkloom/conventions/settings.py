@@ -21,7 +21,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
         "flag": str,
         "flag_default": bool,
         "sentinel": str,
-        "dialect": ("chat", "messages"),
+        "dialect": ("chat", "messages", "responses"),
     },
     "pagination": {
         "kind": ("cursor", "page", "offset", "link"),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sdkloom.conventions import messages
+from sdkloom.conventions import messages, response_events
 from sdkloom.conventions.editing import (
     Editor,
     qualifier_of,
@@ -108,6 +108,7 @@ def _with_stream(editor: Editor, operation: Operation, settings: Settings) -> Op
     if stream.format == "sse":
         stream = unwrapped(api, stream)
     operation = messages.recognised(editor, replace(operation, stream=stream))
+    operation = response_events.recognised(editor, operation)
     return _corrected(api, operation, settings) if declared else operation
 
 
@@ -228,7 +229,7 @@ def _corrected(api: Api, operation: Operation, settings: Settings) -> Operation:
         if name not in api.types:
             problem = f"there is no schema `{name}`"
             raise settings.failure(operation, problem, one_of(name, api.types))
-        declared |= {"item": Ref(name), "events": {}}
+        declared = {"dialect": None, **declared, "item": Ref(name), "events": {}}
     declared |= {"optional": False}
     inputs = inputs_of(api, operation)
     if (flag := declared.get("flag")) is not None and flag not in inputs:

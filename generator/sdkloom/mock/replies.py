@@ -5,7 +5,7 @@ from typing import Any
 
 from sdkloom import ir
 from sdkloom.conventions.looking import success_contents
-from sdkloom.mock import chat, messages, pages, streams
+from sdkloom.mock import chat, messages, pages, responses, streams
 from sdkloom.mock.errors import PreferredError, declared
 from sdkloom.mock.exchange import Call, Refusal, Reply, json_reply, to_json
 from sdkloom.mock.tasks import Tasks
@@ -14,6 +14,7 @@ from sdkloom.mock.values import Values, at
 
 _USUAL_TYPES = {"json": "application/json", "text": "text/plain"}
 _NO_BODY = (204, 205, 304)
+_DIALECTS = {"chat": chat, "messages": messages, "responses": responses}
 
 
 class Replies:
@@ -79,9 +80,7 @@ class Replies:
 
 def _dialect(operation: ir.Operation) -> ModuleType | None:
     named = operation.stream.dialect if operation.stream else None
-    if named == "messages":
-        return messages
-    return chat if named or operation.chat else None
+    return _DIALECTS.get(named or "", chat if operation.chat else None)
 
 
 def _usual(operation: ir.Operation) -> tuple[int, ir.Response | None]:

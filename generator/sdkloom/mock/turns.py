@@ -11,7 +11,8 @@ from sdkloom.mock.values import at, sample_of_schema
 _GREETING = "Hello! This answer comes from a mock, so no model has read your message."
 _AFTER_TOOL = "Thank you. The mock has received the result of the tool."
 _PIECE = re.compile(r"\s*\S{1,12}|\s+")
-_FORMATS = (("response_format",), ("output_config", "format"), ("output_format",))
+_FORMATS = ("response_format", "output_config.format", "output_format", "text.format")
+_RESULTS = ("tool", "tool_result", "function_call_output")
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,11 @@ class Turn:
 
 def next_turn(inputs: Mapping[str, Any], example: Any) -> Turn:
     """A tool is called once for each thing that the user says."""
-    messages = _listed(inputs.get("messages"))
+    said = inputs.get("messages", inputs.get("input"))
+    messages = [said] if isinstance(said, str) else _listed(said)
     last = at(messages, -1)
-    blocks = (at(each, "type") for each in _listed(at(last, "content")))
-    has_result = at(last, "role") == "tool" or "tool_result" in blocks
+    kinds = (at(each, "type") for each in (last, *_listed(at(last, "content"))))
+    has_result = any(each in _RESULTS for each in (at(last, "role"), *kinds))
     tool = None if has_result else _tool_to_call(inputs)
     if tool:
         schema = tool.get("parameters") or tool.get("input_schema")
@@ -62,7 +64,7 @@ def _tool_to_call(inputs: Mapping[str, Any]) -> dict[str, Any] | None:
 
 
 def _formatted(inputs: Mapping[str, Any], text: str) -> str:
-    for wanted in (at(dict(inputs), *path) for path in _FORMATS):
+    for wanted in (at(dict(inputs), *path.split(".")) for path in _FORMATS):
         if schema := at(wanted, "json_schema", "schema") or at(wanted, "schema"):
             return to_json(sample_of_schema(schema)).decode()
         if at(wanted, "type") in ("json_object", "json_schema"):

@@ -141,3 +141,14 @@ def test_the_same_as_anthropic(read, server, name):
     with client, client.beta.messages.stream(max_tokens=1, **ASK) as stream:
         theirs = stream.get_final_message().to_dict(mode="json", warnings=False)
     assert without(read(name, "anthropic")[1].to_dict()) == without(theirs)
+
+
+def test_the_same_response_as_openai(read, server):
+    import openai
+
+    name = "openai-responses-tool-call"
+    server.reply(recording(name))
+    client = openai.OpenAI(base_url=server.url, api_key="k")
+    with client, client.responses.stream(model="m", input="Hi") as stream:
+        theirs = stream.get_final_response().to_dict(mode="json", warnings=False)
+    assert without(read(name, "responses")[1].to_dict()) == without(theirs)

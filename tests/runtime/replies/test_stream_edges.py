@@ -34,7 +34,7 @@ def test_done_is_no_end_for_a_message(tmp_path, server):
         "/messages", reply, tmp_path, server, max_tokens={"type": "integer"}
     )
     server.reply(sse_reply({"type": "message_start", "message": {}}, "[DONE]"))
-    with client, pytest.raises(package.StreamError, match="message_stop"):
+    with client, pytest.raises(package.StreamError, match="cut short"):
         client.messages.create(**ASK).collect()
 
 
