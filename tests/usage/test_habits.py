@@ -147,3 +147,11 @@ def test_methods_can_be_explored(client, gateway):
     assert "File" in dir(gateway.types)
     assert "starting_after" in inspect.signature(client.files.list).parameters
     assert typing.get_type_hints(client.tasks.retrieve)["return"] is gateway.types.Task
+
+
+def test_a_response_format_given_to_the_wrong_method(user, client):
+    chats = client.chat.completions
+    with pytest.raises(TypeError, match="class City.*`parse`"):
+        user.finish(chats.create(**HELLO, response_format=City))
+    with pytest.raises(TypeError, match="must be a class, not a dict"):
+        user.finish(chats.parse(**HELLO, response_format={"type": "json_object"}))

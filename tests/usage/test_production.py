@@ -1,6 +1,9 @@
 import asyncio
 import logging
+import multiprocessing
+import os
 import pickle
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +11,9 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
+from tests.normalize.documents import document, operation
 from tests.runtime.http.sdk import KEY
+from tests.support.sdk import generate
 from tests.support.server import Reply, json_reply, sse_reply
 from tests.usage.gateway import HELLO, answer, chunk, page, streamed
 
@@ -115,3 +120,75 @@ def test_fastapi_passes_a_reply_on(gateway, server):
     with TestClient(app) as visitor:
         assert visitor.get("/files").json() == [file]
         assert "File" in visitor.get("/openapi.json").json()["components"]["schemas"]
+
+
+def stalling(seconds=2):
+    def body():
+        yield from sse_reply(chunk("first")).body
+        time.sleep(seconds)
+
+    return Reply(200, body(), {"content-type": "text/event-stream"})
+
+
+@pytest.mark.parametrize("user", ["async", "aiohttp"], indirect=True)
+def test_a_read_that_was_cancelled_is_not_the_end(user, client, gateway, server):
+    async def read():
+        stream = await client.chat.completions.create(**HELLO, stream=True)
+        await anext(stream)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(stream), 0.01)
+        await anext(stream, None)
+
+    server.reply(stalling())
+    with pytest.raises(gateway.StreamError, match="closed before its end"):
+        user.finish(read())
+
+
+def test_next_tells_a_closed_stream_from_a_whole_one(gateway, server):
+    server.reply(streamed(), streamed("Hi"))
+    with gateway.Client(base_url=server.url) as client:
+        assert next(client.chat.completions.create(**HELLO, stream=True), None) is None
+        stream = client.chat.completions.create(**HELLO, stream=True)
+        stream.close()
+        with pytest.raises(gateway.StreamError):
+            next(stream, None)
+
+
+@pytest.mark.parametrize("user", ["async", "aiohttp"], indirect=True)
+def test_closing_a_client_wakes_its_readers(user, client, gateway, server):
+    async def read():
+        stream = await client.chat.completions.create(**HELLO, stream=True)
+        await anext(stream)
+        await asyncio.gather(stream.collect(), client.close())
+
+    server.reply(stalling(30))
+    with pytest.raises(gateway.StreamError, match="cut short"):
+        user.finish(asyncio.wait_for(read(), 10))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_makes_its_own_connection(gateway, server):
+    seen = []
+
+    def respond(request):
+        seen.append(threading.current_thread())  # One thread serves each connection.
+        return page()
+
+    server.respond = respond
+    with gateway.Client(base_url=server.url, timeout=10) as client:
+        client.files.list()
+        child = multiprocessing.get_context("fork").Process(target=client.files.list)
+        child.start()
+        child.join()
+        client.files.list()
+    assert child.exitcode == 0 and seen[0] is seen[2] is not seen[1]
+
+
+def test_a_deprecated_operation_warns(user, server, tmp_path):
+    paths = {"/pets": {"get": operation() | {"deprecated": True}}}
+    sdk = generate(document(paths), tmp_path)
+    server.reply(Reply(204))
+    with pytest.warns(DeprecationWarning, match="pets") as warned:
+        user.finish(sdk.method(user.open(sdk.package), "GET /pets")())
+    assert [each.category for each in warned] == [DeprecationWarning]
