@@ -45,5 +45,5 @@ def chat_async(package, options, arguments):
 @pytest.fixture(params=[chat_sync, chat_async])
 def chat(request, server):
     """Makes one call to the local server; a stream is read into a list."""
-    options = {"api_key": "key", "base_url": server.url, "max_retries": 0}
+    options = {"api_key": "key", "base_url": server.url}
     return lambda sdk, **arguments: request.param(sdk.package, options, arguments)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import pytest
 import yaml
@@ -44,6 +45,18 @@ def completion(finish_reason="stop", **message):
 
 def chunk(finish_reason=None, **delta):
     return envelope("chat.completion.chunk", delta=delta, finish_reason=finish_reason)
+
+
+BEGUN = chunk(content="He")
+PAGE = Reply(200, b"<html>Sign in</html>", {"content-type": "text/html"})
+FAILURES = {
+    "500": (Reply(500), False, "InternalServerError"),
+    "cut": (sse_reply(BEGUN, cut=True), True, "StreamError"),
+    "ended early": (sse_reply(BEGUN), True, "StreamError"),
+    "error inside": (sse_reply(BEGUN, {"error": "No"}, "[DONE]"), True, "StreamError"),
+    "page": (PAGE, False, "ResponseValidationError"),
+    "page for a stream": (PAGE, True, "ResponseValidationError"),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -97,11 +110,37 @@ def test_a_tool_round_trip(sdk, source, chat, server):
 @pytest.mark.parametrize("status", ERRORS)
 def test_evolink_errors_are_typed(sdk, source, status, chat, server):
     error = {"code": status, "message": "No luck", "fallback_suggestion": "Wait"}
-    server.reply(json_reply({"error": error}, status))
+    headers = {"retry-after": "0"} if status == 429 else {}
+    server.respond = lambda _: json_reply({"error": error}, status, headers=headers)
     expected = getattr(sdk(*source).package, ERRORS[status])
     with pytest.raises(expected, match="No luck") as raised:
         chat(sdk(*source), **QUESTION)
     assert raised.value.body.error.fallback_suggestion == "Wait"
+    assert len(server.requests) == (3 if status == 429 else 1)
+
+
+@each_sdk
+def test_a_429_is_retried_when_the_server_says(sdk, source, chat, server):
+    arrivals = []
+
+    def respond(request):
+        arrivals.append(time.monotonic())
+        busy = Reply(429, headers={"retry-after": "0.1"})
+        return json_reply(completion(content="Hello")) if arrivals[1:] else busy
+
+    server.respond = respond
+    assert chat(sdk(*source), **QUESTION).choices[0].message.content == "Hello"
+    assert arrivals[1] - arrivals[0] >= 0.1
+
+
+@each_sdk
+@pytest.mark.parametrize("failure", FAILURES)
+def test_a_failure_raises_and_is_not_sent_again(sdk, source, failure, chat, server):
+    reply, stream, error = FAILURES[failure]
+    server.reply(reply)
+    with pytest.raises(getattr(sdk(*source).package, error)):
+        chat(sdk(*source), **QUESTION, stream=stream)
+    assert len(server.requests) == 1
 
 
 @needs_shared

@@ -2,6 +2,7 @@
 
 import importlib
 import itertools
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from sdkloom.cli import execute
 from tests.cli.pets import save
 from tests.support.server import json_reply, sse_reply
+from tests.support.shared import ROOT
 from tests.usage.gateway import DOCUMENT, HELLO, answer, chunk, page
 
 _numbers = itertools.count()
@@ -18,12 +20,16 @@ _numbers = itertools.count()
 def configured(tmp_path_factory):
     """The gateway's package, generated with these lines under [conventions]."""
 
-    def generated(lines, **more):
+    def generated(lines, templates=None, **more):
         name = f"configured{next(_numbers)}"
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(tmp_path_factory.mktemp(name))
             save(f"specs/{name}/openapi.yaml", DOCUMENT | more)
-            text = f'format = 1\npackage = "{name}"\n[conventions]\n{lines}'
+            text = f'format = 1\npackage = "{name}"\n'
+            if templates:
+                text += 'templates = "own"\n'
+                shutil.copytree(templates, f"specs/{name}/own")
+            text += f"[conventions]\n{lines}"
             Path(f"specs/{name}/provider.toml").write_text(text)
             assert execute(["generate"]) == 0
             patch.syspath_prepend(Path(f"generated/{name}/src").resolve())
@@ -103,3 +109,15 @@ def test_failover_can_be_turned_on_and_off(configured, server, dead_url):
     package = configured("failover = false", servers=[first, backup])
     with pytest.raises(package.APIConnectionError):
         package.Client(max_retries=0).files.list()
+
+
+def test_a_users_template_adds_to_the_package(configured, user, server, tmp_path):
+    name = "sdk/__init__.py.jinja"
+    (tmp_path / "sdk").mkdir()
+    usual = (ROOT / "templates" / name).read_text("utf-8")
+    own = "\ndef newest( client ): return client.files.list( extra_query={'n':1} )\n"
+    (tmp_path / name).write_text(usual + own, "utf-8")
+    package = configured("", templates=tmp_path)
+    server.reply(page("a"))
+    assert user.finish(package.newest(user.open(package))).data[0].id == "a"
+    assert 'list(extra_query={"n": 1})' in Path(package.__file__).read_text("utf-8")
