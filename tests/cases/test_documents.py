@@ -1,5 +1,7 @@
 """What a case's calls cannot say: files, servers, and whole SDKs."""
 
+import email
+
 import pytest
 
 from tests.plan.documents import build
@@ -95,6 +97,48 @@ def test_a_merge_patch_is_preferred_to_a_list_of_edits(send, server):
 def test_multipart_whose_schema_names_no_part_takes_a_mapping(send, server):
     send({"multipart/form-data": FILE})(body={"scan": b"1"})
     assert b'name="scan"; filename=' in server.requests[0].body
+
+
+def test_a_list_is_sent_as_unnamed_parts(send, server):
+    parts = {"multipart/mixed": {"itemSchema": {}}}
+    send({}, requestBody={"content": parts})(body=[{"a": 1}, "b", ("c.png", b"c")])
+    [(media_type, body)] = sent(server)
+    message = email.message_from_bytes(
+        f"Content-Type: {media_type}\n\n".encode() + body
+    )
+    assert [(each.items(), each.get_payload()) for each in message.get_payload()] == [
+        ([("Content-Type", "application/json")], '{"a":1}'),
+        ([("Content-Type", "text/plain")], "b"),
+        ([("Content-Type", "image/png")], "c"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("media_type", "schema", "value", "wire"),
+    [
+        ("text/plain; charset=iso-8859-1", STRING, "é", b"\xe9"),
+        ("application/jwt", STRING, "a.b.c", b"a.b.c"),
+        ("image/jpeg", {**STRING, "format": "byte"}, "AA==", b"AA=="),
+        ("application/json-seq", LINK, [1, 2], b"\x1e1\n\x1e2\n"),
+        ("text/event-stream", LINK, [1, 2], b"data: 1\n\ndata: 2\n\n"),
+        (
+            "application/x-www-form-urlencoded",
+            {"type": "array"},
+            {"a": b"\xff"},
+            b"a=%FF",
+        ),
+    ],
+)
+def test_a_whole_body_is_written_as_its_media_type_says(
+    send, server, media_type, schema, value, wire
+):
+    send({media_type: schema})(body=value)
+    assert sent(server) == [(media_type, wire)]
+
+
+def test_a_media_type_that_names_nothing_is_read_from_its_schema(send, server):
+    send({"default": LINK})(url="u")
+    assert sent(server) == [("application/json", b'{"url":"u"}')]
 
 
 def test_json_is_never_sent_as_xml(send, server):

@@ -32,6 +32,9 @@ APIS = [
     {"GET /api/2/screens": "screens.list", "GET /1/users/{id}": "users.retrieve"},
     {"GET /zones/{id}": "zones.retrieve", "GET /zones/{id}.csv": "zones.retrieve_csv"},
     {"GET /Products({id})": "products.retrieve", "GET /Products": "products.list"},
+    {"POST /a/restart": "a.restart", "POST /a/restart#stream": "a.restart_stream"},
+    {"PUT /a/archive": "a.archive", "PUT /a/{id}/archive": "a.archive_for_id"},
+    {"GET /api2/names": "names.list", "GET /restv2/games": "games.list"},
     {"POST /#X-Target=Events.ListRules": "list_rules"},
 ]
 

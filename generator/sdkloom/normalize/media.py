@@ -1,5 +1,7 @@
 """Media types: what kind each is, and which a client should prefer."""
 
+import re
+
 from sdkloom.ir import (
     ANY,
     AnyValue,
@@ -18,6 +20,8 @@ from sdkloom.normalize.schemas import SchemaReader
 
 _LINES = ("jsonl", "ndjson", "jsonlines", "json-lines", "json-seq", "stream+json")
 _TEXT = ("xml", "yaml", "yml", "javascript", "graphql", "sql", "sdp", "toml", "csv")
+_TEXT_TOKENS = ("jwt", "jose")
+_JSON = re.compile(r"json$|[/+.-]json[-+](?!g?zip)")  # x-amz-json-1.1, json-patch
 _BY_POSITION = ("prefixEncoding", "itemEncoding")
 _PREFERENCE = ("json", "files", "form", "multipart", "text", "binary", "sse", "jsonl")
 
@@ -42,13 +46,15 @@ def kind_of(media_type: str) -> MediaKind:
         return "sse"
     if essence.endswith(_LINES):
         return "jsonl"
-    if essence.endswith("json"):
+    if _JSON.search(essence):
         return "json"
     if essence == "application/x-www-form-urlencoded":
         return "form"
     if essence.startswith("multipart/"):
         return "multipart"
-    textual = essence.endswith(_TEXT) and not essence.startswith("image/")
+    textual = essence.endswith(_TEXT + _TEXT_TOKENS) and not essence.startswith(
+        "image/"
+    )
     return "text" if textual or essence.startswith("text/") else "binary"
 
 
@@ -59,6 +65,8 @@ def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
         schemas.decode_events(media, key)
     node = schemas.type_of(media, key)
     shape = schemas.resolve(node)
+    if kind == "binary" and "/" not in media_type:
+        media_type = "*/*"
     if kind == "binary" and media_type.startswith(("*/*", "application/*")):
         media_type, kind = _meant_by_wildcard(media_type, shape)
     if key == "itemSchema" and kind in ("multipart", "form"):
@@ -67,8 +75,8 @@ def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
         kind = "jsonl"
     elif key == "schema" and kind in ("sse", "jsonl") and isinstance(shape, Array):
         node = shape.items
-    elif kind == "multipart" and isinstance(shape, Scalar | Array):
-        node = Object(rest=ANY)  # Every part needs a name, and the schema gives none.
+    elif _lacks_names(media, media_type, shape):
+        node = Object(rest=ANY)
     elif kind in ("json", "text") and _is_file(shape):
         kind = "binary"
     encodings = read_encodings(media)
@@ -76,6 +84,14 @@ def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
     return Content(
         media_type, kind, node, encodings, media.examples(), media.pointer, by_position
     )
+
+
+def _lacks_names(media: Part, media_type: str, shape: Type) -> bool:
+    """Whether every part needs a name, and the schema gives none."""
+    if isinstance(shape, Array):
+        is_form = "form-data" in media_type or kind_of(media_type) == "form"
+        return is_form and media.data.keys().isdisjoint(_BY_POSITION)
+    return isinstance(shape, Scalar) and kind_of(media_type) == "multipart"
 
 
 def _meant_by_wildcard(media_type: str, shape: Type) -> tuple[str, MediaKind]:

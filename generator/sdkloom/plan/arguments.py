@@ -135,6 +135,8 @@ def _parameter(
 def _whole(body: ir.Body, name: str, annotate: Annotator) -> Argument:
     content = body.contents[0]
     annotation = _WHOLE_BODIES.get(content.kind) or annotate(content.type)
+    if content.kind == "binary" and bodies.is_text(annotate.api, content):
+        annotation = f"str | {annotation}"
     if content.kind in ("jsonl", "sse"):
         annotation = f"Iterable[{annotation}]"
     return Argument(

@@ -28,6 +28,11 @@ def file_types(api: ir.Api, operation: ir.Operation) -> list[str]:
     ]
 
 
+def is_text(api: ir.Api, content: ir.Content) -> bool:
+    shape = api.sole(content.type)
+    return isinstance(shape, ir.Scalar) and shape.kind == "string"
+
+
 def variants(api: ir.Api, content: ir.Content) -> list[ir.Object]:
     """The objects whose fields become keywords; none for a whole `body=`."""
     choices = api.alternatives(content.type) if content.kind in _HAS_FIELDS else []

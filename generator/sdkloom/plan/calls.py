@@ -113,7 +113,8 @@ class _Namer:
         for operation in ordered:
             route = self.routes[operation]
             resource, method = self._split(operation, route)
-            names = _method_names(operation, route, method)
+            shared = len(self.methods[route.names, bool(route.item)]) > 1
+            names = _method_names(operation, route, method, shared)
             if (route.names[: route.version_at + 1], route.version) in later:
                 at = route.version_at
                 resource = (*resource[:at], route.version, *resource[at:])
@@ -228,17 +229,21 @@ def _verb(operation: ir.Operation, route: Route) -> str:
     return next((word for word in _own_words(operation, route) if word in VERBS), "")
 
 
-def _method_names(operation: ir.Operation, route: Route, plain: str) -> list[str]:
-    """`plain`, then ways to tell this operation from another of that name."""
+def _method_names(
+    operation: ir.Operation, route: Route, plain: str, shared: bool
+) -> list[str]:
+    """`plain`, then ways to tell this operation from another of that name. The path
+    is `shared` if it has several methods."""
     names = [plain]
+    is_spelled = route.names[-1:] == (plain,)
     if route.note and route.names:
-        is_verb = route.note.split("_")[0] in VERBS
+        is_verb = route.note.split("_")[0] in VERBS and not is_spelled
         names.append(route.note if is_verb else f"{plain}_{route.note}")
     if plain == "update" and operation.method == "PUT":
         names.append("replace")
     if plain == "delete" and not route.item:
         names.append("delete_all")
-    if route.names[-1:] == (plain,) and not route.item:
+    if is_spelled and shared and not route.item:
         names.append(f"{plain}_{snake(operation.method)}")
     if inside := [snake(each) for each in placeholders(operation.route)]:
         link = "by" if route.item else "for"

@@ -11,6 +11,7 @@ from sdkloom.plan.sdk import Argument, Method, MethodKind, Signature
 from sdkloom.plan.source import split
 
 _MEDIA = ("audio/", "image/", "video/", "application/octet-stream", "application/pdf")
+_CONDITIONS = ("if-none-match", "if-modified-since")
 
 
 def result_of(operation: ir.Operation, annotate: Annotator) -> str:
@@ -25,7 +26,14 @@ def result_of(operation: ir.Operation, annotate: Annotator) -> str:
                 members.append("str" if content.kind == "text" else "Download")
         if not response.contents:
             members.append("Any" if is_undescribed(operation) else "None")
+    asks = (p.name.lower() in _CONDITIONS for p in operation.parameters)
+    if members and has_304(operation) and any(asks):
+        members.append("None")
     return union(members) if members else "Any"
+
+
+def has_304(operation: ir.Operation) -> bool:
+    return any(each.status == "304" for each in operation.responses)
 
 
 def returned(response: ir.Response) -> list[ir.Content]:
@@ -34,6 +42,22 @@ def returned(response: ir.Response) -> list[ir.Content]:
     if not any(each.kind == "json" for each in contents):
         return contents
     return [c for c in contents if c.kind == "json" or c.media_type.startswith(_MEDIA)]
+
+
+def readable(api: ir.Api, response: ir.Response) -> list[ir.Content]:
+    """Those, and declared text that a caller may ask for with `Accept`. A page is more
+    often a failure, and `text/plain` is mislabelled JSON unless it is a string."""
+    asked = returned(response)
+    texts = [
+        each
+        for each in response.contents
+        if each.kind == "text" and each not in asked
+        if not each.media_type.startswith(("text/html", "*"))
+        if not each.media_type.startswith("text/plain") or bodies.is_text(api, each)
+    ]
+    if texts and not any(each.media_type.startswith("text/plain") for each in texts):
+        texts.append(replace(asked[0], media_type="text/plain"))
+    return asked + texts
 
 
 def is_undescribed(operation: ir.Operation) -> bool:

@@ -14,12 +14,14 @@ _VERSION = re.compile(
 )
 _EXTENSION = re.compile(r"\.(json|xml|php|do|aspx?|\{\w+\})$")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-_FORMAT = re.compile(r"\.(txt|[ct]sv|html|ya?ml|pdf|png|jpg|svg|geojson|jsonld?)$")
+_FORMAT = re.compile(
+    r"\.(txt|[ct]sv|html|ya?ml|pdf|png|jpg|svg|mp3|css|geojson|jsonld?)$"
+)
 _LEAD = re.compile(r"[A-Za-z]{4,}(?=[({])")  # Products({id})
 _NUMBER = re.compile(r"\d\d?")
 _DOTTED_ID = re.compile(r"[a-z]\w*(\.[a-z]\w*){2,}")
 _RPC = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)+")
-_SAYS_NOTHING = {"api", "apis", "rest", "openapi"}
+_SAYS_NOTHING = re.compile(r"(apis?|rest|openapi)(v?\d)?", re.I)
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def _route(parts: list[str], suffix: str) -> Route:
         if (numbered or _VERSION.fullmatch(part)) and not version:
             version, version_at = "v" + snake(part.lstrip("vV")), len(names)
             continue
-        if part.lower() in _SAYS_NOTHING and not names and not last:
+        if _SAYS_NOTHING.fullmatch(part) and not names and not last:
             continue
         bare = _EXTENSION.sub("", part)
         if last and (extension := _FORMAT.search(bare)):

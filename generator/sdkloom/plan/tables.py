@@ -8,7 +8,7 @@ from sdkloom import ir
 from sdkloom.plan import bodies
 from sdkloom.plan.access import Access
 from sdkloom.plan.annotations import Annotator
-from sdkloom.plan.methods import flag_of, is_undescribed, returned
+from sdkloom.plan.methods import flag_of, has_304, is_undescribed, readable, returned
 from sdkloom.plan.sdk import Argument
 from sdkloom.plan.source import Code, call
 
@@ -79,13 +79,15 @@ class Tables:
         )
 
     def _replies(self, operation: ir.Operation) -> dict[str, list[Code]]:
-        if is_undescribed(operation):
+        api = self.annotate.api
+        unchanged: dict[str, list[Code]] = {"304": []} if has_304(operation) else {}
+        if is_undescribed(operation) and not unchanged:
             return {}
         return {
-            response.status: [self._reply(each) for each in returned(response)]
+            response.status: [self._reply(each) for each in readable(api, response)]
             for response in operation.successes
             if returned(response) or not response.contents
-        }
+        } | unchanged
 
     def _reply(self, content: ir.Content) -> Code:
         if content.kind == "json":
