@@ -13,13 +13,17 @@ from sdkloom.sources.prose.access import base_url
 from sdkloom.sources.prose.blocks import Block, Heading, plain
 from sdkloom.sources.prose.document import write_document
 from sdkloom.sources.prose.html import read_html
+from sdkloom.sources.prose.lists import without_false_labels
 from sdkloom.sources.prose.markdown import read_markdown
 from sdkloom.sources.prose.scraped import read_scraped
 from sdkloom.sources.prose.survey import Survey
 
 __all__ = ["infer"]
 
-_BODY = re.compile(r"(?:request )?body(?: parameters)?|请求体(?:参数)?", re.I)
+_BODY = re.compile(
+    r"(?:request )?body(?: parameters)?|request parameters|请求(?:体|体?参数)", re.I
+)
+_OPEN_END = re.compile(r"/[^\s`*|>]*+\Z")
 _HTML = re.compile(r"\s*+<(?:[!?]|[a-z][a-z\d]*+[\s>]|HTML)")
 _MARKDOWN = re.compile(
     r"^[ \t]*+(?:```|~~~|\|[ :]*+-|<ParamField|\{% )|^#{1,6} \S", re.M
@@ -28,9 +32,18 @@ _MARKDOWN = re.compile(
 
 def infer(page: Page, diagnostics: Diagnostics) -> Document | None:
     """The operations that `page` describes, or None if it is no API reference."""
-    blocks = _blocks(re.sub(r"\r\n?", "\n", page.text.removeprefix("\ufeff")))
+    text = re.sub(r"\r\n?", "\n", page.text.removeprefix("\ufeff"))
+    blocks = list(without_false_labels(_blocks(text)))
     base = base_url(blocks)
     survey = Survey(blocks, base)
+    if _is_cut_off(text, survey):
+        diagnostics.warn(
+            "prose-cut-off",
+            "The page ends inside an endpoint's address.",
+            "Download the page again; if it is whole, end it with a line break.",
+            location=Location(page.address, text.count("\n") + 1),
+        )
+        return None
     if survey.drafts:
         return write_document(page, survey, base, diagnostics)
     if section := next(filter(_is_request_body, blocks), None):
@@ -41,6 +54,16 @@ def infer(page: Page, diagnostics: Diagnostics) -> Document | None:
             location=Location(page.address, section.line),
         )
     return None
+
+
+def _is_cut_off(text: str, survey: Survey) -> bool:
+    """Whether the page ends in an endpoint's address, before it describes anything."""
+    drafts = survey.drafts.values()
+    return (
+        bool(_OPEN_END.search(text[-400:]))
+        and any(each.line > text.count("\n") - 2 for each in drafts)
+        and not any(each.is_described for each in drafts)
+    )
 
 
 def _is_request_body(block: Block) -> bool:

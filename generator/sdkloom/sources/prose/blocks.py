@@ -51,7 +51,7 @@ class Table:
 Block = Heading | Text | Code | Table
 
 _LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\([^()\n]*+\)")
-_BREAK = re.compile(r"<br\s*+/?>|</?(?:p|li|ul|div)>", re.I)
+_BREAK = re.compile(r"<br\s*+/?>|</?(?:p|li|ul|div|summary|details)>", re.I)
 _TAG = re.compile(r"</?(?:a|span|font|mark|em|i|sup|small|Badge|Tag)\b[^<>]*+>")
 _BADGE = re.compile(r"<Badge\b[^<>]{0,80}?text=\"([^\"<>]*+)\"[^<>]*+>")
 _ESCAPE = re.compile(r"\\([_*\[\]<>{}|.()-])")

@@ -18,7 +18,8 @@ _WORD = re.compile(
     re.S,
 )
 _QUOTED = re.compile(r"'([^']*+)'|\"((?:[^\"\\]|\\.)*+)\"|\\(.)", re.S)
-_URL = re.compile(r"https?://|\$|\{|<\w|/|localhost|[\w-]++(?:\.[\w-]++)++[:/]")
+_LINK = re.compile(r"[\[<](https?://.+?)(?:>|\]\(.*\))")
+_URL = re.compile(r"\[?https?://|\$|\{|<\w|/|localhost|[\w-]++(?:\.[\w-]++)++[:/]")
 _CURL = re.compile(r"^[ \t]*+(?:[$>] |\w++=\$\()?(curl)\b", re.M)
 _REQUEST_LINE = re.compile(rf"\s*+({METHOD})[ \t]++(\S++)(?: HTTP/[\d.]++)?[ \t]*+\n")
 _HEADER_LINE = re.compile(r"[ \t]*+([\w-]++):[ \t]*+(.*+)\n?")
@@ -143,6 +144,8 @@ def _add_fields(call: Call, media_type: str, fields: dict[str, str]) -> None:
 
 
 def _finished(call: Call, in_query: bool) -> Call:
+    if link := _LINK.fullmatch(call.url):
+        call.url = link[1]
     call.url, _, query = call.url.partition("?")
     call.query = dict(parse_qsl(query, keep_blank_values=True))
     if in_query and call.media_type == FORM:

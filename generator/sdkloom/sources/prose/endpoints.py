@@ -28,6 +28,16 @@ _HALF = re.compile(
     rf"(?:(?P<method>(?i:{METHOD}))|(?P<url>{_TARGET}))",
     re.A,
 )
+_SCRIPT_METHOD = re.compile(
+    r"\b(?:(?:requests|httpx|axios)\.|(?:request\(|method: ?)[\"'])"
+    rf"({METHOD})[(\"']",
+    re.I,
+)
+_SCRIPT_URL = re.compile(
+    rf"(?:\b(?:api_?)?(?:url|endpoint) ?=|\b(?:fetch|{METHOD})\()\s*+f?"
+    r"[\"'`](https?://[^\s\"'`/]++/[^\s\"'`]++)",
+    re.I,
+)
 _ORIGIN = re.compile(r"https?://[^/]*+|\$?\{\{?\w++\}\}?|\$\w++|<\w++>|[^/]*+")
 # Where all operations share one path, these parameters are part of each one's address.
 _ACTION = re.compile(r"[?&](Action=[A-Z]\w*+)(&Version=[\w.-]++)?", re.A)
@@ -57,6 +67,10 @@ class Endpoint:
     @property
     def key(self) -> tuple[str, str]:
         return self.method, re.sub(r"\{[^{}]*+\}", "{}", self.path)
+
+    @property
+    def has_body(self) -> bool:
+        return self.method in ("POST", "PUT", "PATCH")
 
     @property
     def variables(self) -> list[str]:
@@ -101,6 +115,16 @@ class Routes:
             fitting = (n.methods.get(example.method) for n in nodes)
             found = next(filter(None, fitting), found)
         return found
+
+
+def scripted_endpoints(blocks: Sequence[Block]) -> Iterator[tuple[int, int, Endpoint]]:
+    """Endpoints of the Python and JavaScript examples that make a single request."""
+    for index, block in enumerate(blocks):
+        if isinstance(block, Code):
+            methods = _SCRIPT_METHOD.findall(block.text)
+            urls = _SCRIPT_URL.findall(block.text)
+            if len(methods) == len(urls) == 1:
+                yield index, block.line, Endpoint.at(methods[0], urls[0])
 
 
 def mentioned_endpoints(blocks: Sequence[Block]) -> Iterator[tuple[int, int, Endpoint]]:
@@ -152,8 +176,10 @@ def _lines(block: Block) -> Iterator[tuple[int, str]]:
         lines = block.text.split("\n")
         if len(lines) < 40 or re.match(METHOD, lines[0]):
             for line, text in enumerate(lines, block.line):
-                if re.match(rf"\s*+(?:{METHOD}|https?:|/\w)", text):
-                    yield line, plain(text[:400])
+                if start := re.match(
+                    rf"\s*+(?:#++ (?=/))?({METHOD}|https?:|/\w)", text
+                ):
+                    yield line, plain(text[start.start(1) :][:400])
     else:
         yield block.line, plain(block.text[:400])
 

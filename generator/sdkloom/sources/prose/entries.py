@@ -26,10 +26,16 @@ class Entry:
     said: dict[str, str] = field(default_factory=dict)
     opens: bool = False
     is_signature: bool = False
+    is_typed_below: bool = False
 
     @property
     def is_typed(self) -> bool:
-        return "type" in self.said or "required" in self.said
+        marks = ("type", "required", "nullable", "deprecated")
+        return not self.said.keys().isdisjoint(marks)
+
+    @property
+    def words(self) -> str:
+        return self.said.get("description", "")
 
     def shape(self) -> Shape:
         shape = read_type(self.said.get("type", ""), self.line)

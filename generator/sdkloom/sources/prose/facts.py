@@ -34,7 +34,8 @@ _ALTERNATIVE = re.compile(
 )
 
 _YES = re.compile(
-    r"(?:yes|y|m|true|required|mandatory|是|必[填选需须传]项?|[✓✔✅√☑*]\ufe0f?)[.。]?",
+    r"(?:(?:yes|y|m|true|required|mandatory|是|必[填选需须传]项?|[✓✔✅√☑*]\ufe0f?) ?){1,2}"
+    r"[.。]?",
     re.I,
 )
 _SAYS_REQUIRED = re.compile(
@@ -133,7 +134,7 @@ def describe(shape: Shape, said: dict[str, str]) -> None:
     shape.required &= not _CONDITIONAL.search(words)
     if text and text != "none":
         shape.keywords["description"] = text
-    if _DEPRECATED.search(words):
+    if "deprecated" in said or _DEPRECATED.search(words):
         shape.keywords["deprecated"] = True
     kinds = [kind for kind in shape.types if kind != "null"]
     if len(kinds) == 1:

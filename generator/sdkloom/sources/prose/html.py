@@ -11,7 +11,6 @@ from sdkloom.sources.prose.blocks import (
     Heading,
     Row,
     Table,
-    Text,
 )
 from sdkloom.sources.prose.labels import paragraph
 
@@ -162,7 +161,6 @@ class _Reader(HTMLParser):
             self.blocks.append(Code(self.start, source))
         elif self.level:
             self.blocks.append(Heading(self.start, text, self.level))
-        elif (depth := self.depth + self.sections) > 0:
-            self.blocks.append(Text(self.start, text, depth))
         else:
-            self.blocks.append(paragraph(self.start, text))
+            depth = max(self.depth + self.sections, 0)
+            self.blocks.append(paragraph(self.start, text, depth))

@@ -33,10 +33,16 @@ def is_title(text: str) -> bool:
     )
 
 
-def paragraph(line: int, text: str) -> Heading | Text:
-    """A paragraph, or the label that it is if it only introduces what follows."""
+def paragraph(line: int, text: str, depth: int = 0) -> Heading | Text:
+    """A paragraph or list item, or a label if it only introduces what follows."""
+    if depth:
+        words = plain(text[:60])
+        is_label = depth == 1 and words[1:].endswith((":", "：")) and is_title(words)
+        if not is_label or introduces_children(text):
+            return Text(line, text, depth)
+        return Heading(line, text, LABEL)
     bold = re.fullmatch(r"\*\*[^*]++\*\*\s*+[:：]?", text)
-    introduces = len(text) <= 120 and text.endswith((":", "："))
+    introduces = len(text) <= 120 and plain(text).endswith((":", "："))
     is_of_field = introduces_children(text) or _BEFORE_VALUES.fullmatch(text)
     if (bold or introduces or is_title(text)) and not is_of_field:
         return Heading(line, text, LABEL)

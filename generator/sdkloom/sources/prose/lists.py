@@ -1,17 +1,20 @@
 """Fields written as list items or headings of their own."""
 
 import re
+from collections.abc import Iterator, Sequence
 
-from sdkloom.sources.prose.blocks import Heading, Text
+from sdkloom.sources.prose.blocks import LABEL, Block, Heading, Text, plain
 from sdkloom.sources.prose.entries import NAME, Entry
 from sdkloom.sources.prose.labels import introduces_children
 from sdkloom.sources.prose.vocabulary import column_of, role_of
 
+_BADGE = "required|optional|nullable|deprecated"
 # Narrower than a table's types: here, words such as "text" open descriptions.
 _ONE_TYPE = (
     r"(?:(?:array|list) of \w++|(?:str(?:ing)?|int(?:eger|32|64)?|long|number|float"
-    r"|double|bool(?:ean)?|array|list(?=[<\[])|object|dict|map|enum|file|null"
-    r"|字符串|整数|整型|数字|浮点数|布尔值?|数组|对象)(?!_?[A-Za-z0-9])(?:数组| array)?+)"
+    r"|double|bool(?:ean)?|array|list(?=[<\[`,)])|object|dict|map|enum|file|binary|null"
+    r"|字符串|整数|整型|数字|浮点数|布尔值?|数组|对象)"
+    rf"(?:(?={_BADGE})|(?!_?[A-Za-z0-9]))(?:数组| array)?+)"
     r"(?:<[^<>]{0,60}+>++|\[[^\[\]]{0,60}+\])*+"
 )
 _TYPE = rf"{_ONE_TYPE}(?:[`*]*+(?: or | ?[|/或] ?)[`*]*+{_ONE_TYPE}){{0,6}}"
@@ -21,11 +24,12 @@ _ANY_TYPE = (
     r"(?<=\()(?!nullable|required|optional)[\w ]{1,160}+(?=, (?:required|optional)\b)"
 )
 _ENDS = (
-    rf"(?=\s*+(?:$|[^\w\s]|_|{_NEED}|default|nullable)|\s++(?-i:[A-Z]|[^\x00-\x7f]))"
+    rf"(?=\s*+(?:$|[^\w\s]|_|{_NEED}|default|{_BADGE})|\s++(?-i:[A-Z]|[^\x00-\x7f]))"
 )
 _ATTRIBUTE = re.compile(
     r"[\s`*_,，:：;；(（)）\[\]【】|·•–—-]*+"
     rf"(?:(?P<type>{_TYPE}|{_ANY_TYPE})|(?P<required>{_NEED})|(?P<nullable>nullable)"
+    r"|(?P<deprecated>deprecated)"
     r"|(?:defaults?(?: to|:|=)?|默认值?[:：]?) ?[`\"]?(?P<default>[\w.:/-]++)[`\"]?)"
     + _ENDS,
     re.I,
@@ -37,7 +41,7 @@ _SIGNATURE = re.compile(
     re.A,
 )
 _GAP = " \t\n`*_,，:：;；)）]】|–—-.。"
-_FACT = re.compile(r"\**+([^:：`*]{1,24}+)\**+[:：]\**+\s*+(.*+)", re.S)
+_FACT = re.compile(r"\**+([^:：`*]{1,24}+)\**+[:：]\**+\s*+(.++)", re.S)
 
 
 def read_entry(line: int, text: str, depth: int) -> Entry | None:
@@ -73,6 +77,17 @@ def _from_signature(line: int, found: re.Match[str], depth: int) -> Entry:
     return Entry(line, found["name"], depth, said, is_signature=True)
 
 
+def fields_among(entries: list[Entry]) -> list[Entry]:
+    """With no type, a paragraph is a remark; so is "Note" among lower-case fields."""
+    is_lower = any(each.is_typed and each.name[0].islower() for each in entries)
+    return [
+        each
+        for each in entries
+        if each.is_typed
+        or (each.said and each.depth and not (is_lower and each.name[0].isupper()))
+    ]
+
+
 def require_unmarked(entries: list[Entry]) -> None:
     """Among signatures that mark what is optional, the outermost others are not."""
     if any(each.is_signature and "required" in each.said for each in entries):
@@ -91,6 +106,42 @@ def _attributes(text: str, position: int) -> tuple[dict[str, str], int]:
     if said and text.startswith("`", position):
         position += 1
     return said, position
+
+
+def without_false_labels(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Among fields that are paragraphs, a line that only looks like a label is text:
+    a name with its type below, or words that introduce no further fields."""
+    in_fields = False
+    for block, after in zip(blocks, [*blocks[1:], None], strict=False):
+        if isinstance(block, Heading) and block.level == LABEL:
+            is_text = isinstance(after, Text) and (
+                _is_name_above_type(block, after)
+                or (in_fields and re.fullmatch(_BADGE, plain(block.text)) is not None)
+                or (in_fields and _is_remark(block) and not _is_field(after))
+            )
+            if in_fields := is_text:
+                block = Text(block.line, block.text)
+        elif isinstance(block, Text):
+            in_fields |= not block.depth and _is_field(block)
+        else:
+            in_fields = False
+        yield block
+
+
+def _is_name_above_type(label: Heading, after: Text) -> bool:
+    is_name = re.fullmatch(rf"\*\*(?=[a-z]){NAME}\*\*", label.text, re.A)
+    return bool(is_name and re.fullmatch(_TYPE, plain(after.text[:200])))
+
+
+def _is_remark(label: Heading) -> bool:
+    role = role_of(label.text)
+    is_section = role.pure and (role.side or role.place or role.of_fields)
+    return plain(label.text).endswith((":", "：", "]")) and not is_section
+
+
+def _is_field(text: Text) -> bool:
+    entry = read_entry(text.line, text.text, text.depth)
+    return bool(entry and entry.is_typed)
 
 
 class ListReader:
@@ -112,10 +163,9 @@ class ListReader:
         if entry and not self._is_value(entry):
             self.last = entry
             return entry
-        if self.last and len(self.last.said.get("description", "")) < 4000:
+        if self.last and len(self.last.words) < 4000:
             words = f"- {block.text}" if block.depth else block.text
-            before = self.last.said.get("description", "")
-            self.last.said["description"] = f"{before}\n{words}"
+            self.last.said["description"] = f"{self.last.words}\n{words}"
         return None
 
     def _completes(self, entry: Entry, block: Text) -> bool:
@@ -123,6 +173,10 @@ class ListReader:
             # "Show ..." stands in place of fields that are folded away.
             is_folded = "show" in block.text.lower()
             entry.opens = not is_folded and entry.shape().can_hold_fields()
+            return True
+        path = re.fullmatch(rf"`({NAME})`", block.text, re.A)
+        if path and path[1].endswith(f".{entry.name}"):
+            entry.name = path[1]
             return True
         fact = _FACT.fullmatch(block.text)
         column = column_of(fact[1]) if fact else ""
@@ -133,9 +187,10 @@ class ListReader:
         said, end = _attributes(block.text, 0)
         if not said or said.keys() & entry.said.keys() or "description" in entry.said:
             return False
-        if block.text[end:].strip(_GAP):
+        if block.text[end:].strip(_GAP) or block.depth < entry.depth:
             return False
         entry.said |= said
+        entry.is_typed_below |= "type" in said
         return True
 
     def _is_value(self, entry: Entry) -> bool:

@@ -26,6 +26,7 @@ _CONTAINER = re.compile(
     r"^[ \t]*+(?::::|!!!|\?\?\?|\{%|=== (?=\")).*+$",
     re.M,
 )
+_UNFENCED = re.compile(r"\{\s*+$|curl [-'\"h]")
 _TABLE_TAG = re.compile(r"<(/?)table\b[^<>]*+>", re.I)
 
 
@@ -97,6 +98,8 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
 def _lines(first: int, content: str, depth: int) -> Iterator[Block]:
     """Line by line, since pages put one fact on each without a blank between."""
     for line, source in enumerate(content.split("\n"), first):
-        text = inline(source).strip()
-        if text:
-            yield Text(line, text, depth) if depth else paragraph(line, text)
+        if not depth and _UNFENCED.match(source):
+            yield Code(line, content.split("\n", line - first)[-1])
+            return
+        if text := inline(source).strip():
+            yield paragraph(line, text, depth)

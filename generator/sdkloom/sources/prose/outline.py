@@ -1,7 +1,7 @@
 """Where each block stands: under which headings, and in which endpoint's part."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -93,12 +93,15 @@ def parts(
     statements: Sequence[tuple[int, int, Endpoint]],
 ) -> list[Part]:
     """A part opens at the title above its statement and runs to the next part."""
-    in_block = Counter(i for i, _ in {(i, each.key) for i, _, each in statements})
+    in_block: dict[int, list[Endpoint]] = defaultdict(list)
+    for index, _, endpoint in statements:
+        in_block[index].append(endpoint)
+    subjects = {i: _subject(blocks[i], each) for i, each in in_block.items()}
     index_of = {each: i for i, each in enumerate(blocks) if isinstance(each, Heading)}
     listed, described, last = [], list[Part](), -1
     for index, line, endpoint in statements:
         block = blocks[index]
-        if in_block[index] > 1 and isinstance(block, Table):
+        if endpoint.key != subjects[index]:
             listed.append(Part(endpoint, line, index, index))
             continue
         if not described or described[-1].endpoint.key != endpoint.key:
@@ -129,6 +132,13 @@ def parts(
     if described:
         described += _resumed(blocks, described[0], described[1:])
     return described + listed
+
+
+def _subject(block: Block, endpoints: list[Endpoint]) -> tuple[str, str] | None:
+    """Which of a block's endpoints the text around it describes; none in an index."""
+    if isinstance(block, Table) and len({each.key for each in endpoints}) > 1:
+        return None
+    return max(endpoints, key=lambda each: each.has_body).key
 
 
 def _resumed(blocks: Sequence[Block], main: Part, asides: list[Part]) -> Iterator[Part]:

@@ -1,6 +1,7 @@
 """Which object a table or list gives the fields of."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,11 @@ _PLACES = {
 }
 _GROUP = re.compile(
     r"(?:[A-Z][a-z]++ ){1,3}[Pp]arameters(?: \(.*\))?|[^\x00-\x7f]{1,8}参数"
+)
+_NEED = re.compile(
+    r"(?:required |必[填选需]|(?P<optional>optional |可选))"
+    r"(?:request |body |query )?(?:param|field|arg|header|参数)",
+    re.I,
 )
 _DEEPEST = 24
 _MOST_EXAMPLES = 50
@@ -52,15 +58,7 @@ class Placer:
         if listing.nameless and (listing.certain or holder):
             unread = Unread(context.title, listing.line, True, listing.nameless)
             self.draft.unread.append(unread)
-        if re.match(
-            r"required (?:request |body )?(?:param|field|arg)|必[填选需]参数",
-            context.title,
-            re.I,
-        ):
-            for entry in listing.entries:
-                entry.said.setdefault(
-                    "required", "yes" * (entry.depth == listing.entries[0].depth)
-                )
+        _apply_title(listing, context.title)
         if holder:
             self._fill(holder, listing, place, context)
         elif listing.certain or (
@@ -102,8 +100,7 @@ class Placer:
             return "stream" if is_stream else context.side
         if context.place == "header" and not (context.side or context.is_pure):
             return ""
-        has_body = self.draft.endpoint.method in ("POST", "PUT", "PATCH")
-        return context.place or ("body" if has_body else "query")
+        return context.place or ("body" if self.draft.endpoint.has_body else "query")
 
     def _holder(self, listing: Listing, context: Context, root: Shape) -> Shape | None:
         """The object whose fields are listed; None where that would be a guess."""
@@ -115,6 +112,8 @@ class Placer:
             return self.holders[heading]
         if owner:
             holder = _holder_in(owner, listing, context)
+        elif _repeats(listing, root) and not _is_top_level(listing, context, root):
+            holder = _with_other_form(root, listing)
         else:
             is_top = _is_top_level(listing, context, root)
             is_top = is_top or _is_further_group(listing, context, root)
@@ -140,6 +139,7 @@ class Placer:
     ) -> None:
         parents: list[tuple[int, Shape]] = []
         is_root = holder is self.draft.roots[place]
+        counts: dict[Shape, Counter[str]] = defaultdict(Counter)
         for entry in listing.entries:
             while parents and parents[-1][0] >= entry.depth:
                 parents.pop()
@@ -168,6 +168,12 @@ class Placer:
             )
             parents.append((entry.depth, found.shape))
             self._remember(own in _REPLIES, found)
+            counts[found.parent][found.name] += 1
+        for parent in counts.keys() - self.draft.roots.values():
+            # A name that recurs shows an object with several forms.
+            forms = max(counts[parent].values())
+            for name, count in counts[parent].items():
+                parent.properties[name].required &= count == forms
 
     def _own_place(self, entry: Entry, place: str) -> str:
         said = entry.said.get("in", "")
@@ -187,6 +193,15 @@ class Placer:
                 self.fields[key] = found
 
 
+def _apply_title(listing: Listing, title: str) -> None:
+    """ "Required parameters" and "Optional headers" speak for their outer fields."""
+    if found := _NEED.match(title):
+        for entry in listing.entries:
+            if entry.depth == listing.entries[0].depth:
+                stated = entry.said.get("required") or "yes"
+                entry.said["required"] = "no" if found["optional"] else stated
+
+
 def _holder_in(owner: _Field, listing: Listing, context: Context) -> Shape | None:
     names = {entry.name for entry in listing.entries}
     if owner.name in names and names <= owner.parent.properties.keys():
@@ -196,9 +211,13 @@ def _holder_in(owner: _Field, listing: Listing, context: Context) -> Shape | Non
     )
     if is_doubtful or not names or not owner.shape.can_hold_fields():
         return None
-    holder = owner.shape.holder()
+    return _with_other_form(owner.shape.holder(), listing)
+
+
+def _with_other_form(holder: Shape, listing: Listing) -> Shape:
+    """Of two forms of one object, only what both need is required."""
+    names = {entry.name for entry in listing.entries}
     if holder.properties:
-        # Another form of the same object: only what both forms need is required.
         for name, shape in holder.properties.items():
             shape.required &= name in names
         for entry in listing.entries:
@@ -221,6 +240,12 @@ def _is_top_level(listing: Listing, context: Context, root: Shape) -> bool:
         return True
     is_announced = context.side or context.of_fields or context.is_pure
     return not context.trail or (not root.properties and bool(is_announced))
+
+
+def _repeats(listing: Listing, root: Shape) -> bool:
+    """Whether `listing` gives `root` again, as a table for one model does."""
+    known = sum(entry.name in root.properties for entry in listing.entries)
+    return listing.certain and known > 1 and 2 * known >= len(root.properties)
 
 
 def _is_further_group(listing: Listing, context: Context, root: Shape) -> bool:

@@ -16,8 +16,8 @@ from sdkloom.sources.prose.calls import (
 )
 from sdkloom.sources.prose.draft import Draft, Unread
 from sdkloom.sources.prose.entries import Entry, Listing, digest
-from sdkloom.sources.prose.lists import ListReader, require_unmarked
-from sdkloom.sources.prose.nesting import restore_depths
+from sdkloom.sources.prose.lists import ListReader, fields_among, require_unmarked
+from sdkloom.sources.prose.nesting import is_flattened, nest_as_shown, restore_depths
 from sdkloom.sources.prose.outline import Context, Trail
 from sdkloom.sources.prose.placing import Placer
 from sdkloom.sources.prose.samples import event_data, json_values, remarks
@@ -100,11 +100,12 @@ class Reading:
             self.draft.statuses.setdefault(role.status, (heading.line, words))
 
     def end_list(self) -> None:
-        entries = [entry for entry in self.entries if entry.said]
-        # Beside typed fields, an untyped paragraph is a remark and not a field.
-        kept = [e for e in entries if e.depth or e.is_typed]
-        if any(e.opens for e in kept) and len({e.depth for e in kept}) == 1:
-            restore_depths(kept, self.examples)
+        kept = fields_among(self.entries)
+        typed = [e for e in kept if e.is_typed]
+        if is_flattened(typed):
+            restore_depths(kept := typed, self.examples)
+        else:
+            nest_as_shown(kept, self.examples)
         require_unmarked(kept)
         if kept:
             listing = Listing(kept[0].line, kept, certain=any(e.is_typed for e in kept))
@@ -117,6 +118,7 @@ class Reading:
             if re.search("content-type|请求格式", f"{text}{table.header}", re.I):
                 self.media_type(text, context)
         if listing := read_table(table):
+            nest_as_shown(listing.entries, self.examples)
             self.placer.add(listing, context)
             return
         if (

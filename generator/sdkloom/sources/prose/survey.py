@@ -11,6 +11,7 @@ from sdkloom.sources.prose.endpoints import (
     Endpoint,
     Routes,
     mentioned_endpoints,
+    scripted_endpoints,
     stated_endpoints,
 )
 from sdkloom.sources.prose.outline import Context, Part, Trail, parts, trails
@@ -39,8 +40,9 @@ class Survey:
         stated = self._stated()
         shown = self._shown(is_reference=bool(stated))
         self._read(sorted(stated + shown, key=lambda statement: statement[:2]))
-        if not stated:
-            self._drop_undescribed(shown)
+        if not stated and not any(each.is_described for each in self.drafts.values()):
+            # Examples alone make a guide: a reference also describes fields.
+            self.drafts.clear()
 
     def _stated(self) -> list[Statement]:
         found = [
@@ -70,7 +72,7 @@ class Survey:
         )
 
     def _shown(self, is_reference: bool) -> list[Statement]:
-        """Endpoints that only an example request, or else a sentence, gives."""
+        """Endpoints that only curl gives, or else a sentence or a script."""
         unknown = [
             (index, block.line, endpoint)
             for index, block in enumerate(self.blocks)
@@ -81,6 +83,7 @@ class Survey:
         ]
         if not unknown and not is_reference:
             unknown = list(mentioned_endpoints(self.blocks))
+            unknown = unknown or list(scripted_endpoints(self.blocks))
         origins = Counter(endpoint.origin for _, _, endpoint in unknown)
         commonest = (
             origins.most_common(1)[0][0] if origins and not is_reference else None
@@ -131,14 +134,6 @@ class Survey:
     def _draft_of(self, call: Call) -> Draft | None:
         endpoint = self.routes.find(Endpoint.at(call.method, call.url))
         return self.drafts.get(endpoint.key) if endpoint else None
-
-    def _drop_undescribed(self, shown: list[Statement]) -> None:
-        """An example alone makes a guide: a reference also describes fields."""
-        for _, line, endpoint in shown:
-            draft = self.drafts.get(endpoint.key)
-            if draft and not draft.is_described:
-                del self.drafts[endpoint.key]
-                self.skipped.setdefault(endpoint, line)
 
 
 def _is_same(known: Endpoint, other: Endpoint) -> bool:

@@ -16,6 +16,8 @@ _NOTE = re.compile(r"\s*+(?:$|[(（\[,/、]|required|optional|deprecated|必|可
 
 def read_table(table: Table) -> Listing | None:
     columns = [column_of(title) for title in table.header]
+    if columns == ["name", "name"] and table.header[0] == table.header[1]:
+        columns[1] = "description"  # One title above both columns.
     if "name" not in columns or "url" in columns or len(columns) < 2:
         return None
     listing = Listing(table.line, [])
@@ -63,6 +65,10 @@ def _entries(row: Row, columns: list[str]) -> list[Entry]:
         said = inline.said | said
     elif not _NOTE.match(found["rest"]):
         return []
+    if "type" not in said and "description" in said:
+        opening = read_entry(row.line, f"name {said['description']}", depth)
+        if opening and "type" in opening.said:
+            said = opening.said | said | {"description": opening.words}
     _add_marks(said, found["rest"], bool(found["star"]))
     names = [found["name"]]
     if re.fullmatch(rf"(?:\s*+[,/、]\s*+{NAME})++", found["rest"], re.A):
@@ -78,4 +84,4 @@ def _add_marks(said: dict[str, str], beside_name: str, starred: bool) -> None:
     elif starred:
         said.setdefault("required", "yes")
     if re.search("deprecated|已[弃废]", marks):
-        said["description"] = f"Deprecated. {said.get('description', '')}"
+        said["deprecated"] = "yes"

@@ -11,7 +11,7 @@ _COLUMNS = {
     "(?:parameter|param|field|property|header) ?(?:name|path)|parameters|fields|"
     "(?:请求|返回|响应)?(?:参数|字段|属性|变量)(?:名称|名|路径)?|名称|请求头",
     "type": "(?:data |value |parameter |field )?type|(?:参数|数据|字段)?类型",
-    "required": "required|mandatory|is required|required/optional|requirement|"
+    "required": "req(?:uired|\\.)?|mandatory|is required|required/optional|requirement|"
     "(?:是否)?必(?:填|选|需|须|传)项?|是否必要",
     "optional": "optional|(?:是否)?可选",
     "default": "default(?: value)?|默认值?|缺省值",
