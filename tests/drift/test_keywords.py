@@ -116,6 +116,15 @@ def test_a_rule_that_comes_narrows_and_one_that_goes_widens(narrow, wide):
     ]
 
 
+@pytest.mark.parametrize("schema", [INTEGER, LIST, {}])
+def test_known_values_count_on_any_type(schema):
+    few, many = ({**schema, "x-extensible-enum": each} for each in ([1], [1, 2]))
+    assert verdicts(sent(many), sent(few)) == ["request-known-value-removed risky"]
+    assert verdicts(received(few), received(many)) == [
+        "response-known-value-added compatible"
+    ]
+
+
 def extended(parent):
     return sent({"allOf": [ref("Parent"), B]}, {"Parent": parent})
 

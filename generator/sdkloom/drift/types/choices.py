@@ -4,7 +4,7 @@ from sdkloom import ir, pointers
 from sdkloom.drift.findings import Notes, Pair, Role, Step
 from sdkloom.drift.rules import Relation
 from sdkloom.drift.types import models, wording
-from sdkloom.drift.types.enums import compare_listed
+from sdkloom.drift.types.enums import compare_known, compare_listed
 from sdkloom.drift.types.keywords import compare_keywords
 from sdkloom.drift.types.matching import Matching, match_members
 from sdkloom.drift.types.members import Choice, Member, is_exclusive
@@ -129,6 +129,7 @@ class Schemas:
             wording.compare_defaults(old.metas, new.metas, notes)
         compare_constraints(old, new, notes)
         compare_keywords(old, new, (self.old, self.new), notes)
+        compare_known(old, new, notes)
         self._tags(old, new, notes)
         if isinstance(new.node, ir.Object | ir.Array):
             notes.follow(old.node, new.node, "inside", key_field)

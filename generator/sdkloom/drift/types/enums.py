@@ -6,7 +6,23 @@ from typing import Any
 from sdkloom import ir
 from sdkloom.drift.findings import Notes, Role
 from sdkloom.drift.types import models
+from sdkloom.drift.types.members import Member
 from sdkloom.drift.values import canonical, listing, show
+
+KNOWN_VALUES = "x-extensible-enum"
+
+
+def compare_known(old: Member, new: Member, notes: Notes) -> None:
+    """Known values of what is not a string, which has no open enum to hold them."""
+    if any(KNOWN_VALUES in each.rules.unmodelled for each in (old, new)):
+        compare_listed(_known(old), _known(new), "value", set(), notes)
+
+
+def _known(member: Member) -> ir.Enum:
+    stated = member.rules.unmodelled.get(KNOWN_VALUES)
+    is_told = isinstance(member.node, ir.Enum) and member.node.open
+    values = stated if isinstance(stated, list) and not is_told else ()
+    return ir.Enum(tuple(values), open=True)
 
 
 def compare_listed(

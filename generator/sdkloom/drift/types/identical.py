@@ -1,6 +1,7 @@
 """The fast path: types that are written alike on both sides need no comparison."""
 
 from sdkloom import ir
+from sdkloom.drift.types.enums import KNOWN_VALUES
 from sdkloom.drift.types.members import is_exclusive
 from sdkloom.drift.types.shapes import is_contract
 
@@ -73,7 +74,12 @@ def _same_meta(old: ir.Meta, new: ir.Meta) -> bool:
         and old.examples == new.examples
         and old.constraints == new.constraints
         and (old.default is new.default or repr(old.default) == repr(new.default))
-        # Such keywords may hide a `$ref`, whose target may have changed.
-        and not (old.unmodelled and any(map(is_contract, old.unmodelled)))
-        and not (new.unmodelled and any(map(is_contract, new.unmodelled)))
+        and (not (old.unmodelled or new.unmodelled) or _same_keywords(old, new))
     )
+
+
+def _same_keywords(old: ir.Meta, new: ir.Meta) -> bool:
+    # Any keyword of the contract may hide a `$ref`, whose target may have changed.
+    if any(map(is_contract, (*old.unmodelled, *new.unmodelled))):
+        return False
+    return old.unmodelled.get(KNOWN_VALUES) == new.unmodelled.get(KNOWN_VALUES)

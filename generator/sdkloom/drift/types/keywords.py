@@ -18,7 +18,7 @@ EVERY_ENTRY = {"allOf", "patternProperties", "dependentSchemas", "dependentRequi
 ONLY_ENTRIES = {"enum", "anyOf"}
 LIMITING = (
     {"not", "if", "then", "else", "oneOf", "contains", "contentSchema", "dependencies"}
-    | {"propertyNames", "unevaluatedItems", "additionalProperties"}
+    | {"propertyNames", "unevaluatedItems", "additionalProperties", "format"}
     | EVERY_ENTRY
     | ONLY_ENTRIES
 )
