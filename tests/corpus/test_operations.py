@@ -38,8 +38,8 @@ def calls(sdk):
 def assert_arrived(request, operation, route):
     path, _, query = request.target.partition("?")
     assert (request.method, unquote(path)) == (operation.method, route)
-    fixed = operation.path.partition("#")[0].partition("?")[2]
-    assert set(parse_qsl(fixed)) <= set(parse_qsl(query))
+    fixed = parse_qsl(operation.target.partition("?")[2])
+    assert {each for each in fixed if "{" not in each[1]} <= set(parse_qsl(query))
 
 
 def test_each_call_has_its_method_and_route(sdk, client, server):

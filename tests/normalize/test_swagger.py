@@ -117,3 +117,10 @@ def test_pointers_lead_back():
     assert locate(f"{post}/parameters/0/name").file == f"{post}/parameters/1/name"
     body = f"{post}/requestBody/content/application~1json/schema"
     assert locate(body).file == "/parameters/Kiln/schema"
+
+
+def test_a_second_body_is_reported():
+    bodies = [{"name": name, "in": "body", "schema": STR} for name in "ab"]
+    post = {"parameters": bodies, "responses": {"200": {}}}
+    _, codes = read({"swagger": "2.0", "paths": {"/a": {"post": post}}})
+    assert codes == ["body-as-parameter"]

@@ -17,6 +17,7 @@ class Operation:
     """One method on one path, with all that it inherits filled in.
 
     `path` is the document's key, so it may end in `?beta=true` or `#stream`.
+    `template` is the same in OpenAPI's notation, if the key is in another.
     `security` lists alternatives; None means that the document does not say.
     """
 
@@ -38,15 +39,21 @@ class Operation:
     chat: Chat | None = None
     pagination: Pagination | None = None
     task: Task | None = None
+    template: str = ""
 
     @property
     def key(self) -> str:
         return f"{self.method} {self.path}"
 
     @property
+    def target(self) -> str:
+        """The path template with its fixed query."""
+        return (self.template or self.path).partition("#")[0]
+
+    @property
     def route(self) -> str:
         """The path template alone."""
-        return self.path.partition("#")[0].partition("?")[0]
+        return self.target.partition("?")[0]
 
     @property
     def successes(self) -> tuple[Response, ...]:

@@ -15,7 +15,8 @@ from sdkloom.ir import (
     Type,
     children,
 )
-from sdkloom.normalize.reading import Part
+from sdkloom.normalize.annotations import SHAPING
+from sdkloom.normalize.reading import SCHEMAS, Part
 from sdkloom.normalize.schemas import SchemaReader
 
 _LINES = ("jsonl", "ndjson", "jsonlines", "json-lines", "json-seq", "stream+json")
@@ -27,10 +28,10 @@ _PREFERENCE = ("json", "files", "form", "multipart", "text", "binary", "sse", "j
 
 
 def read_contents(parent: Part, schemas: SchemaReader) -> tuple[Content, ...]:
-    contents = [
-        _content(name, media.followed() or media, schemas)
-        for name, media in parent.entries("content")
-    ]
+    listed = list(parent.entries("content"))
+    if not listed and ("schema" in parent.data or _is_schema(parent)):
+        listed = [("application/json", parent)]
+    contents = [_content(name, e.followed() or e, schemas) for name, e in listed]
     if len(contents) > 1:
         contents.sort(key=lambda each: _rank(each, schemas))
     return tuple(contents)
@@ -63,7 +64,10 @@ def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
     key = "itemSchema" if "itemSchema" in media.data else "schema"
     if kind == "sse" and isinstance(media.data.get(key), dict):
         schemas.decode_events(media, key)
-    node = schemas.type_of(media, key)
+    if key not in media.data and _is_schema(media):
+        node = schemas.type_at({"$ref": f"#{media.pointer}"}, f"{media.pointer}/{key}")
+    else:
+        node = schemas.type_of(media, key)
     shape = schemas.resolve(node)
     if kind == "binary" and "/" not in media_type:
         media_type = "*/*"
@@ -84,6 +88,12 @@ def _content(media_type: str, media: Part, schemas: SchemaReader) -> Content:
     return Content(
         media_type, kind, node, encodings, media.examples(), media.pointer, by_position
     )
+
+
+def _is_schema(part: Part) -> bool:
+    """Whether a `$ref` to a schema stood where a body, reply or media type is due."""
+    shaped = not SHAPING.isdisjoint(part.data.keys() - {"required"})
+    return shaped and part.pointer.rpartition("/")[0] == SCHEMAS
 
 
 def _lacks_names(media: Part, media_type: str, shape: Type) -> bool:

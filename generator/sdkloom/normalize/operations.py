@@ -4,30 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sdkloom.ir import (
-    ANY,
-    Body,
-    Content,
-    MediaKind,
-    Never,
-    Object,
-    Operation,
-    Response,
-    Server,
-)
+from sdkloom.ir import Content, MediaKind, Operation, Response, Server
+from sdkloom.normalize.bodies import UNKNOWN, BodyReader
 from sdkloom.normalize.media import read_contents
 from sdkloom.normalize.parameters import ParameterReader
+from sdkloom.normalize.paths import ORIGIN
 from sdkloom.normalize.reading import Part
 from sdkloom.normalize.schemas import SchemaReader
 from sdkloom.normalize.security import Security
 from sdkloom.sources.grammar import METHODS
 
 _STATUS = re.compile(r"[1-5](\d\d|XX)|default", re.ASCII)
+_WORDED = re.compile(r"[1-5]\d\d(?!\d)", re.ASCII)  # 200 OK
 _TOKEN = re.compile(r"[A-Za-z][\w.-]*", re.ASCII)
-_ORIGIN = re.compile(r"[^/]+://[^/]+")
 _ROOTED = re.compile(r"/(?!/)")
 _SENTINEL = "x-speakeasy-sse-sentinel"
-_UNKNOWN = (Content("application/json", "json", ANY),)
 _REMEDY = "Correct it in the document or with an overlay."
 
 
@@ -38,6 +29,7 @@ class OperationReader:
         self._root = root
         self._schemas = schemas
         self._parameters = ParameterReader(schemas)
+        self._bodies = BodyReader(schemas, self._parameters)
         self._responses: dict[tuple[str, str], Response] = {}
         self._callbacks: list[tuple[str, Part, tuple[Server, ...]]] = []
         self._ids: set[str] = set()
@@ -47,7 +39,8 @@ class OperationReader:
         paths = self._root.part("paths")
         entries = [(k, paths.part(k)) for k in paths.data if not k.startswith("x-")]
         for key, entry in [*entries, *self._root.entries("x-ms-paths")]:
-            path = key.strip() if key.strip().startswith("/") else "/" + key.strip()
+            path = key.strip()
+            path = path if path.startswith("/") or ORIGIN.match(path) else "/" + path
             for method, item, part in _methods(entry):
                 if f"{method} {path}" in found:
                     message = (
@@ -55,13 +48,15 @@ class OperationReader:
                     )
                     part.warn("duplicate-operation", message, _REMEDY)
                     continue
-                parameters = self._parameters.of_operation(path, item, part)
+                template, parameters = self._parameters.of_operation(path, item, part)
+                hosts = (Server(template.origin),) if template.origin else ()
                 security, kept = self.security.of_operation(part, parameters)
                 found[f"{method} {path}"] = replace(
                     self._operation(method, path, item, part),
                     parameters=kept,
                     security=security,
-                    servers=self._placed(_servers(part) or _servers(item)),
+                    servers=self._placed(_servers(part) or _servers(item) or hosts),
+                    template="" if template.text == path else template.text,
                 )
                 self._note_callbacks(part)
         return tuple(found.values())
@@ -90,7 +85,7 @@ class OperationReader:
 
     def _placed(self, own: tuple[Server, ...]) -> tuple[Server, ...]:
         """An operation's server that is only a path is on the API's own host."""
-        origin = _ORIGIN.match(self.servers[0].url) if self.servers else None
+        origin = ORIGIN.match(self.servers[0].url) if self.servers else None
         if own and origin and _ROOTED.match(own[0].url):
             return (replace(own[0], url=origin[0] + own[0].url), *own[1:])
         return own or self.servers
@@ -118,7 +113,7 @@ class OperationReader:
             description=part.text("description") or item.text("description"),
             tags=part.texts("tags"),
             deprecated=bool(part.flag("deprecated")),
-            body=self._body(method, part),
+            body=self._bodies.of_operation(method, item, part),
             responses=self._with_fern_stream(part, responses),
             extensions=extensions,
             pointer=part.pointer,
@@ -132,27 +127,6 @@ class OperationReader:
         self._ids.add(name)
         return name or None
 
-    def _body(self, method: str, operation: Part) -> Body | None:
-        entry = operation.part("requestBody")
-        body = entry.followed()
-        if body is None:
-            return Body(_UNKNOWN, pointer=entry.pointer)
-        contents = read_contents(body, self._schemas)
-        if method in ("GET", "HEAD", "DELETE"):
-            contents = tuple(each for each in contents if not self._is_empty(each))
-        if not contents:
-            return None
-        required = bool(body.flag("required"))
-        return Body(contents, required, body.text("description"), body.pointer)
-
-    def _is_empty(self, content: Content) -> bool:
-        shape = self._schemas.resolve(content.type)
-        if not isinstance(shape, Object) or shape.fields:
-            return False
-        if shape.rest is None:
-            return content.kind in ("form", "multipart")
-        return isinstance(shape.rest, Never)
-
     def _replies(self, operation: Part) -> tuple[Response, ...]:
         found = {}
         responses = operation.part("responses")
@@ -160,6 +134,8 @@ class OperationReader:
             status = key.strip().upper().replace("DEFAULT", "default")
             if _STATUS.fullmatch(status):
                 found[status] = self._reply(status, responses.part(key))
+            elif (begun := _WORDED.match(status)) and begun[0] not in found:
+                found[begun[0]] = self._reply(begun[0], responses.part(key))
             elif not key.startswith("x-"):
                 message = f"`{key}` is not an HTTP status, so that reply is left out"
                 responses.part(key).warn("unknown-status", message, _REMEDY)
@@ -171,7 +147,7 @@ class OperationReader:
     def _reply(self, status: str, entry: Part) -> Response:
         part = entry.followed()
         if part is None:
-            return Response(status, _UNKNOWN, pointer=entry.pointer)
+            return Response(status, UNKNOWN, pointer=entry.pointer)
         key = (status, part.pointer if len(entry.data) == 1 else entry.pointer)
         if key not in self._responses:
             self._responses[key] = Response(

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import cast
 
-from sdkloom.ir import STRING, Parameter, Place, Type
+from sdkloom.ir import PLACEHOLDER, STRING, Parameter, Place, Type
 from sdkloom.normalize.annotations import SHAPING
 from sdkloom.normalize.media import read_encodings
+from sdkloom.normalize.paths import Template, read_template
 from sdkloom.normalize.reading import Part
 from sdkloom.normalize.schemas import SchemaReader
 
@@ -20,7 +21,7 @@ _STYLES = {
     "header": ("simple",),
     "cookie": ("form", "cookie"),
 }
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_IN_BODY = ("body", "formdata")
 _SPANNING = ("x-ms-skip-url-encoding", "x-multi-segment")
 _RESOURCE_NAME = re.compile(r"\^?[A-Za-z]+/\[\^/\]\+")  # ^shelves/[^/]+$
 _NOT_OF_SCHEMA = (
@@ -40,20 +41,19 @@ class ParameterReader:
         self._schemas = schemas
         self._shared: dict[tuple[str, str], Parameter | None] = {}
 
-    def of_operation(self, path: str, item: Part, operation: Part) -> list[Parameter]:
-        """The operation's and its path's, with one for each `{name}` in the path."""
+    def of_operation(
+        self, key: str, item: Part, operation: Part
+    ) -> tuple[Template, list[Parameter]]:
+        """The path, and the parameters with one for each `{name}` in it."""
         found = self._listed(item) | self._listed(operation)
-        names = dict.fromkeys(_PLACEHOLDER.findall(path.partition("#")[0]))
-        for name in (each for each in names if each.strip("+*") != each):
-            # `{+name}` and `{name+}` may hold slashes.
-            key = ("path", name if ("path", name) in found else name.strip("+*"))
-            if declared := found.pop(key, None):
-                found["path", name] = replace(declared, name=name, allow_reserved=True)
-        for key, each in list(found.items()):
+        template = read_template(key, [name for at, name in found if at == "path"])
+        path = template.text
+        names = dict.fromkeys(PLACEHOLDER.findall(path.partition("#")[0]))
+        for slot, each in list(found.items()):
             if each.place == "path" and each.name not in names:
                 message = f"the path has no `{{{each.name}}}`, so it cannot be sent"
                 operation.warn("unused-path-parameter", message, _REMEDY)
-                del found[key]
+                del found[slot]
         for name in names:
             if ("path", name) in found:
                 continue
@@ -68,7 +68,9 @@ class ParameterReader:
             found["path", name] = Parameter(
                 name, "path", STRING, True, "simple", False, pointer=operation.pointer
             )
-        return list(found.values())
+        for name in template.spanning.intersection(names):
+            found["path", name] = replace(found["path", name], allow_reserved=True)
+        return template, list(found.values())
 
     def of_callback(self, item: Part, operation: Part) -> list[Parameter]:
         return list((self._listed(item) | self._listed(operation)).values())
@@ -76,6 +78,19 @@ class ParameterReader:
     def headers(self, response: Part) -> tuple[Parameter, ...]:
         found = (self._read(part, name) for name, part in response.entries("headers"))
         return tuple(e for e in found if e and e.name.lower() != "content-type")
+
+    def strays(self, item: Part, operation: Part) -> list[Part]:
+        """The parameters that, as in Swagger, stand for the body."""
+        listed = (*item.parts("parameters"), *operation.parts("parameters"))
+        parts = filter(None, (each.followed() for each in listed))
+        return [each for each in parts if each.text("in").lower() in _IN_BODY]
+
+    def type_of(self, part: Part) -> Type:
+        """Swagger's way, with the schema spread over the parameter, is read too."""
+        inline = {k: v for k, v in part.data.items() if k not in _NOT_OF_SCHEMA}
+        if "schema" in inline or SHAPING.isdisjoint(inline):
+            return self._schemas.type_of(part, "schema")
+        return self._schemas.type_at(inline, part.pointer)
 
     def _listed(self, owner: Part) -> dict[tuple[str, str], Parameter]:
         found: dict[tuple[str, str], Parameter] = {}
@@ -104,19 +119,17 @@ class ParameterReader:
             return None
         name = header or part.text("name")
         place = "header" if header else part.text("in").lower()
+        if place in _IN_BODY:
+            message = f"`{name}` is read as the body, or left out if there is another"
+            part.warn("body-as-parameter", message, "Declare one request body.")
+            return None
         if not name or place not in _STYLES:
             message = "a parameter without a name and a known `in` is left out"
             part.warn("unusable-parameter", message, _REMEDY)
             return None
         media_type, media = next(part.entries("content"), (None, part))
         media = media.followed() or media
-        if "schema" in media.data or SHAPING.isdisjoint(
-            media.data.keys() - {"required"}
-        ):
-            node = self._schemas.type_of(media, "schema")
-        else:
-            inline = {k: v for k, v in media.data.items() if k not in _NOT_OF_SCHEMA}
-            node = self._schemas.type_at(inline, media.pointer)
+        node = self.type_of(media)
         style = _style(part, place)
         explode = part.flag("explode")
         return Parameter(

@@ -54,9 +54,13 @@ def read_routes(operations: Sequence[ir.Operation]) -> list[Route]:
     skipped = len(mounts.pop()) if versioned and len(mounts) == 1 else 0
     return [
         _by_id(operation.id or "", parts[skipped:])
-        or _route(parts[skipped:], operation.path.removeprefix(operation.route))
+        or _route(parts[skipped:], _suffix(operation))
         for parts, operation in zip(paths, operations, strict=True)
     ]
+
+
+def _suffix(operation: ir.Operation) -> str:
+    return (operation.template or operation.path).removeprefix(operation.route)
 
 
 def _by_id(name: str, parts: list[str]) -> Route | None:

@@ -37,7 +37,7 @@ class Tables:
             "Operation",
             self.calls[operation],
             operation.method,
-            operation.path.partition("#")[0],
+            operation.target,
             **{place: names or None for place, names in places.items()},
             body=self._body(operation),
             replies=self._replies(operation) or None,

@@ -120,7 +120,7 @@ class _Upgrader:
         return [{"url": f"{each}://{host}{base}"} for each in schemes or ["https"]]
 
     def _media_types(self, operation: Json, key: str) -> list[str]:
-        listed = _list(operation.get(key)) or _list(self._root.get(key))
+        listed = _list(operation.get(key, self._root.get(key)))
         return [str(each) for each in listed] or ["application/json"]
 
     def _followed(self, value: Any, pointer: str) -> tuple[Any, str]:
@@ -172,6 +172,9 @@ class _Upgrader:
         consumes = self._media_types(old, "consumes")
         if bodies := [each for each in shared + own if each[0]["in"] == "body"]:
             found["requestBody"] = self._body(*bodies[-1], consumes, pointer)
+            # There can be only one body. The rest stay, so that they are reported.
+            for each in (each[0] for each in own if each is not bodies[-1]):
+                found.setdefault("parameters", []).append(each)
         elif shared or own:
             found["requestBody"] = self._form(shared + own, consumes, pointer)
         produces = self._media_types(old, "produces")
