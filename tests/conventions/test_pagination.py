@@ -109,3 +109,10 @@ def test_settings_declare_correct_and_turn_off():
     assert with_settings({"kind": "page", "parameter": "page"}, INT).first_page == 1
     assert with_settings({"first_page": 0}, {**INT, "default": 1}).first_page == 0
     assert with_settings(False, {**INT, "default": 1}) is None
+
+
+def test_a_reply_that_is_one_of_several_lists():
+    number = {**INT, "default": 1}
+    found = pages({"anyOf": [ROWS, array(obj(name=STR))]}, page=number)
+    assert (found.items, len(found.item.members)) == ((), 2)
+    assert pages({"anyOf": [ROWS, obj(name=STR)]}, page=number) is None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sdkloom.conventions.editing import union_of
 from sdkloom.conventions.looking import (
     fields_of,
     inputs_of,
@@ -17,7 +18,7 @@ from sdkloom.conventions.looking import (
 )
 from sdkloom.conventions.page_extensions import declared_by_document
 from sdkloom.conventions.settings import Settings, missing, one_of
-from sdkloom.ir import ANY, Api, FieldPath, Operation, Pagination, Scalar, Type
+from sdkloom.ir import ANY, Api, Array, FieldPath, Operation, Pagination, Scalar, Type
 
 # All names are `plain`, and each list is in order of preference.
 _ITEMS = "data items results entries records values value list rows content".split()
@@ -133,7 +134,7 @@ def _inferred(api: Api, operation: Operation) -> Pagination | None:
 def _listing(api: Api, operation: Operation) -> _Listing | None:
     reply = json_reply(operation)
     path = _items_path(api, reply, operation.route)
-    item = None if path is None else items_of(api, type_at(api, reply, path))
+    item = None if path is None else _item_of(api, type_at(api, reply, path))
     if path is None or item is None:
         return None
     outputs: dict[str, tuple[FieldPath, Type]] = {}
@@ -147,13 +148,21 @@ def _listing(api: Api, operation: Operation) -> _Listing | None:
     return _Listing(api, operation, item, path, inputs, outputs)
 
 
+def _item_of(api: Api, node: Type | None) -> Type | None:
+    """An item of whichever list `node` is."""
+    found = api.alternatives(node) if node else []
+    items = [each.items for each in found if isinstance(each, Array)]
+    return union_of(items) if len(items) > 1 else next(iter(items), None)
+
+
 def _items_path(
     api: Api, reply: Type | None, route: str, depth: int = 0
 ) -> FieldPath | None:
-    if reply is None or len(api.alternatives(reply)) != 1:
-        return None
-    if items_of(api, reply):
+    shapes = api.alternatives(reply) if reply else []
+    if shapes and all(isinstance(each, Array) for each in shapes):
         return ()
+    if len(shapes) != 1:
+        return None
     fields = fields_of(api, reply)
     arrays = {
         plain(name): name
@@ -272,7 +281,7 @@ def _corrected(
     if "item_cursor" in declared:
         found = replace(found, next=None)
     found = replace(found, **declared)
-    return replace(found, item=items_of(api, type_at(api, reply, found.items)) or ANY)
+    return replace(found, item=_item_of(api, type_at(api, reply, found.items)) or ANY)
 
 
 def _problem(

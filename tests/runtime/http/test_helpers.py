@@ -84,6 +84,16 @@ def test_pages(sdk, server, paging, start, pages, positions):
     ] == positions
 
 
+def test_numbers_end_where_the_links_do(sdk, server):
+    links = ['<?at=2>; rel="next"', '<?at=1>; rel="prev"']
+    server.reply(*(json_reply([n], headers={"link": e}) for n, e in enumerate(links)))
+    assert sdk.drain(sdk.client()._paginate(paged(Paging("page", [], "at")), {})) == [
+        0,
+        1,
+    ]
+    assert len(server.requests) == 2
+
+
 def test_typed_pages_continue_from_the_last_item(sdk, server):
     paging = Paging(
         "cursor", ["data"], "at", item_cursor="thingId", has_more=["hasMore"]
