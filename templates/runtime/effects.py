@@ -72,6 +72,7 @@ class SyncEffects(_Effects[httpx2.Client]):
     def __init__(self, theirs: httpx2.Client | None) -> None:
         super().__init__(theirs, httpx2.Client)
         self._clients: dict[tuple[int, str], httpx2.Client] = {}
+        self._lock = threading.Lock()
 
     def send(self, request: httpx2.Request, trusted: bool, keep_open: Choice) -> Any:
         self._check_open()
@@ -112,8 +113,11 @@ class SyncEffects(_Effects[httpx2.Client]):
         that are meant for another."""
         key = (os.getpid(), scheme)
         if key not in self._clients:
-            client = new_client(httpx2.Client, scheme == "https", MAX_CONNECTIONS, 100)
-            self._clients.setdefault(key, client)
+            with self._lock:
+                if key not in self._clients:
+                    self._clients[key] = new_client(
+                        httpx2.Client, scheme == "https", MAX_CONNECTIONS, 100
+                    )
         return self._clients[key]
 
 
