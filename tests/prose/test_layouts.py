@@ -75,6 +75,7 @@ LAYOUTS = {
         "header:x-smoke",
     ),
     "a tick and a word": ("|Name|Type|Req|\n|-|-|-|\n|queen|string|✅ yes|", "queen!"),
+    "hard spaces": ("##\xa0Query\n-\xa0`dry`\xa0(boolean)", "query:dry"),
     "an example with no fence": ('## Body\n{\n"queen": "a"\n}', "queen"),
 }
 
