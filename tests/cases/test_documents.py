@@ -141,6 +141,12 @@ def test_a_media_type_that_names_nothing_is_read_from_its_schema(send, server):
     assert sent(server) == [("application/json", b'{"url":"u"}')]
 
 
+def test_a_reply_that_no_value_fits_is_none(send):
+    reply = {"description": "ok", **content({"application/json": False})}
+    method = send({"application/json": LINK}, responses={"200": reply})
+    assert method.__annotations__["return"] == "None"
+
+
 def test_json_is_never_sent_as_xml(send, server):
     with pytest.raises(TypeError, match="XML as text"):
         send({"application/xml": LINK})(body={"url": "u"})

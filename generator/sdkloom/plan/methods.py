@@ -21,7 +21,8 @@ def result_of(operation: ir.Operation, annotate: Annotator) -> str:
         contents = returned(response)
         for content in contents:
             if content.kind == "json":
-                members += annotate.members(content.type)
+                found = annotate.members(content.type)
+                members += ["None"] if found == ["Never"] else found
             else:
                 members.append("str" if content.kind == "text" else "Download")
         if not response.contents:
