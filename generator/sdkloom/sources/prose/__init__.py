@@ -71,6 +71,8 @@ def _is_request_body(block: Block) -> bool:
 
 
 def _blocks(text: str) -> list[Block]:
+    # A hard space that opens a line or a cell may be indentation, and stays.
+    text = re.sub(r"\xa0(?<=[^\s>]\xa0)", " ", text)
     is_markdown = _MARKDOWN.search(text)
     is_whole_page = re.search(r"<(?:!doctype|html|body)\b", text[:2000], re.I)
     if _HTML.match(text) and (is_whole_page or not is_markdown):

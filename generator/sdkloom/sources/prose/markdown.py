@@ -27,14 +27,11 @@ _CONTAINER = re.compile(
     re.M,
 )
 _UNFENCED = re.compile(r"\{\s*+$|curl [-'\"h]")
-# At the start of a cell it may be indentation, and stays.
-_HARD_SPACE = re.compile(r"\xa0(?<=[^\s>]\xa0)")
 _TABLE_TAG = re.compile(r"<(/?)table\b[^<>]*+>", re.I)
 
 
 def read_markdown(text: str) -> list[Block]:
     blocks: list[Block] = []
-    text = _HARD_SPACE.sub(" ", text)
     if front := _FRONT_MATTER.match(text):
         blocks += _front_matter(front[1])
         text = "\n" * front[0].count("\n") + text[front.end() :]
