@@ -243,7 +243,7 @@ def _method_names(
         names.append("replace")
     if plain == "delete" and not route.item:
         names.append("delete_all")
-    if is_spelled and shared and not route.item:
+    if is_spelled and (shared or plain in PLAIN.values()) and not route.item:
         names.append(f"{plain}_{snake(operation.method)}")
     if inside := [snake(each) for each in placeholders(operation.route)]:
         link = "by" if route.item else "for"
