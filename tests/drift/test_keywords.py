@@ -125,6 +125,12 @@ def test_known_values_count_on_any_type(schema):
     ]
 
 
+@pytest.mark.parametrize("schema", [enum("a"), A, LIST])
+def test_a_format_counts_on_any_type(schema):
+    old, new = (sent({**schema, "format": each}) for each in ("one", "two"))
+    assert verdicts(old, new) == ["request-keyword-changed risky"]
+
+
 def extended(parent):
     return sent({"allOf": [ref("Parent"), B]}, {"Parent": parent})
 

@@ -132,7 +132,7 @@ def _spelled(value: Any) -> str:
 
 def is_rule(keyword: str) -> bool:
     """Whether a keyword limits values, and so holds for whatever extends its schema."""
-    return keyword != "xml" and not keyword.startswith("x-")
+    return keyword not in ("xml", "format") and not keyword.startswith("x-")
 
 
 def rules_of(meta: Meta) -> Meta:

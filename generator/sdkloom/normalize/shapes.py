@@ -42,6 +42,7 @@ _IMPLIED_BY = {
     "object": ("properties", "additionalProperties", "patternProperties"),
     "array": ("items", "prefixItems"),
 }
+_SCALARS = frozenset({"string", "binary", "integer", "number", "boolean"})
 _EXTENSIBLE = "x-extensible-enum"
 _ONLY_OF = {
     **dict.fromkeys(("properties", "required", "additionalProperties"), "object"),
@@ -62,7 +63,10 @@ class Shapes:
         kinds = _kinds(schema)
         if not schema.data.keys().isdisjoint(_ONLY_OF):
             meta = _keeping(meta, _beside_the_shape(schema, kinds))
-        if values := _listed_values(schema):
+        values = _listed_values(schema)
+        if "format" in schema.data and (values or _SCALARS.isdisjoint(kinds)):
+            meta = _keeping(meta, {"format": schema.text("format")})
+        if values:
             if listed := self._listed(schema, values, kinds, meta):
                 return listed
             meta = _keeping(meta, {"enum": values})
