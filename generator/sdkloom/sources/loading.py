@@ -60,6 +60,7 @@ def load(
         )
         readings = list(map(read, pages))
         find_unnamed_specs(readings)
+        learn_from_guides(readings)
         readings = without_parts(readings, reader.referrers)
         diagnostics.extend(each for one in readings for each in one.diagnostics)
         useful = [each for each in readings if each.documents]
@@ -123,6 +124,29 @@ def find_unnamed_specs(readings: list[Reading]) -> None:
             fresh = Diagnostics()
             if documents := in_usual_spec(each.page, fresh):
                 each.documents, each.diagnostics = documents, fresh
+
+
+def learn_from_guides(readings: list[Reading]) -> None:
+    """Many sites give their base URL and credentials once, in an introduction."""
+    drafts = [
+        each
+        for each in readings
+        if any(said.code == "prose-inferred" for said in each.diagnostics)
+    ]
+    keys = {key for each in readings for part in each.documents for key in part.data}
+    if not drafts or keys >= {"servers", "security"}:
+        return
+    from sdkloom.sources.prose import Access, infer, site_access
+
+    site = site_access([r.page for r in readings if not (r.documents or r.is_data)])
+    lacking = Access(
+        "" if "servers" in keys else site.base,
+        {} if "security" in keys else site.schemes,
+    )
+    for each in drafts if lacking != Access() else ():
+        fresh = Diagnostics()
+        if document := infer(each.page, fresh, lacking):
+            each.documents, each.diagnostics = [document], fresh
 
 
 def without_parts(

@@ -6,10 +6,11 @@ out (`document`). Only rules are used, and what they cannot read is reported.
 """
 
 import re
+from collections.abc import Sequence
 
 from sdkloom.diagnostics import Diagnostics, Location
 from sdkloom.sources.document import Document, Page
-from sdkloom.sources.prose.access import base_url
+from sdkloom.sources.prose.access import Access, base_url, in_guides
 from sdkloom.sources.prose.blocks import Block, Heading, plain
 from sdkloom.sources.prose.document import write_document
 from sdkloom.sources.prose.html import read_html
@@ -18,21 +19,29 @@ from sdkloom.sources.prose.markdown import read_markdown
 from sdkloom.sources.prose.scraped import read_scraped
 from sdkloom.sources.prose.survey import Survey
 
-__all__ = ["infer"]
+__all__ = ["Access", "infer", "site_access"]
 
 _BODY = re.compile(
     r"(?:request )?body(?: parameters)?|request parameters|请求(?:体|体?参数)", re.I
 )
 _OPEN_END = re.compile(r"/[^\s`*|>]*+\Z")
+_UNSAID = Access()
 _HTML = re.compile(r"\s*+<(?:[!?]|[a-z][a-z\d]*+[\s>]|HTML)")
 _MARKDOWN = re.compile(
     r"^[ \t]*+(?:```|~~~|\|[ :]*+-|<ParamField|\{% )|^#{1,6} \S", re.M
 )
 
 
-def infer(page: Page, diagnostics: Diagnostics) -> Document | None:
+def site_access(guides: Sequence[Page]) -> Access:
+    """The base URL and credentials that a site states apart from its endpoints."""
+    return in_guides([_blocks(_text(page)) for page in guides])
+
+
+def infer(
+    page: Page, diagnostics: Diagnostics, site: Access = _UNSAID
+) -> Document | None:
     """The operations that `page` describes, or None if it is no API reference."""
-    text = re.sub(r"\r\n?", "\n", page.text.removeprefix("\ufeff"))
+    text = _text(page)
     blocks = list(without_false_labels(_blocks(text)))
     base = base_url(blocks)
     survey = Survey(blocks, base)
@@ -45,7 +54,8 @@ def infer(page: Page, diagnostics: Diagnostics) -> Document | None:
         )
         return None
     if survey.drafts:
-        return write_document(page, survey, base, diagnostics)
+        access = Access(base or site.base, site.schemes)
+        return write_document(page, survey, access, diagnostics)
     if section := next(filter(_is_request_body, blocks), None):
         diagnostics.warn(
             "prose-no-endpoint",
@@ -54,6 +64,10 @@ def infer(page: Page, diagnostics: Diagnostics) -> Document | None:
             location=Location(page.address, section.line),
         )
     return None
+
+
+def _text(page: Page) -> str:
+    return re.sub(r"\r\n?", "\n", page.text.removeprefix("\ufeff"))
 
 
 def _is_cut_off(text: str, survey: Survey) -> bool:

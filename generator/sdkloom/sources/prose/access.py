@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -40,6 +41,25 @@ _HIDDEN = "REDACTED"
 
 ASSUMED = {"bearerAuth": {"type": "http", "scheme": "bearer"}}
 """For a page that asks for `Authorization` and says nothing of what goes in it."""
+
+
+@dataclass(frozen=True)
+class Access:
+    """What holds for the endpoints of a page that do not say otherwise."""
+
+    base: str = ""
+    schemes: dict[str, Any] = field(default_factory=dict)
+
+
+def in_guides(guides: Sequence[Sequence[Block]]) -> Access:
+    """Credentials go to the base URL, so every guide that has one must agree."""
+    bases = sorted(filter(_is_real, map(base_url, guides)))
+    is_agreed = len({Endpoint.at("", each).origin for each in bases}) == 1
+    said = sorted(filter(None, (page_schemes([], each) for each in guides)), key=str)
+    return Access(
+        max(bases, key=bases.count) if is_agreed else "",
+        max(said, key=said.count, default={}),
+    )
 
 
 def redacted(value: Any, name: str = "") -> Any:

@@ -18,13 +18,13 @@ _OVERLAY = "Add what is missing in an overlay."
 
 
 def write_document(
-    page: Page, survey: Survey, base: str, diagnostics: Diagnostics
+    page: Page, survey: Survey, site: access.Access, diagnostics: Diagnostics
 ) -> Document:
     drafts = list(survey.drafts.values())
     lines = {"": drafts[0].line}
-    servers = [access.server(draft, base) for draft in drafts]
+    servers = [access.server(draft, site.base) for draft in drafts]
     main = next(filter(None, servers), "")
-    usual = access.page_schemes(drafts, survey.blocks)
+    usual = access.page_schemes(drafts, survey.blocks) or site.schemes
     schemes, error = dict(usual), _error_shape(survey)
     says_events = bool(_EVENTS.search(page.text))
     paths: dict[str, Any] = defaultdict(dict)
