@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from sdkloom.frozen import frozen
 from sdkloom.ir.behaviour import Chat, Pagination, Stream, Task
 from sdkloom.ir.http import Body, Parameter, Requirement, Response, Scheme, Server
 from sdkloom.ir.types import Ref, Type, Union, children, is_null
@@ -12,7 +13,7 @@ from sdkloom.ir.types import Ref, Type, Union, children, is_null
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Operation:
     """One method on one path, with all that it inherits filled in.
 
@@ -77,7 +78,7 @@ class Operation:
             yield self.stream.item
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Api:
     """`webhooks` holds webhooks and callbacks, each with its name as its path and,
     for a callback, the expression that gives its address as its server.
@@ -105,9 +106,11 @@ class Api:
 
     def members(self, node: Type) -> list[Type]:
         """What `node` may be, through refs and nested unions."""
+        if not isinstance(node := self.resolve(node), Union):
+            return [node]
         found: list[Type] = []
         seen: set[Type] = set()
-        pending = [node]
+        pending: list[Type] = [node]
         while pending:
             each = self.resolve(pending.pop())
             if each in seen:
@@ -128,8 +131,10 @@ class Api:
 
     def sole(self, node: Type) -> Type:
         """`node` resolved and without its null, unless it is a real choice."""
+        if not isinstance(node := self.resolve(node), Union):
+            return node
         found = self.alternatives(node)
-        return found[0] if len(found) == 1 else self.resolve(node)
+        return found[0] if len(found) == 1 else node
 
     def reachable(self, roots: Iterable[Type]) -> set[Type]:
         """Every node that `roots` lead to, themselves included."""

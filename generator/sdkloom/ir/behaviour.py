@@ -1,16 +1,17 @@
 """What an operation does beyond one request and one reply."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from sdkloom.frozen import frozen
 from sdkloom.ir.types import Field, Type
 
 # Wire names that lead from a reply's root to a value inside it.
 FieldPath = tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Stream:
     """A streamed reply, however the document declared it.
 
@@ -31,7 +32,7 @@ class Stream:
     optional: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Chat:
     """An OpenAI-compatible chat operation.
 
@@ -45,7 +46,7 @@ class Chat:
     schemaless: tuple[Field, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Pagination:
     """How to get from one page to the next.
 
@@ -65,7 +66,7 @@ class Pagination:
     first_page: int = 1
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Task:
     """A reply that names work to poll for.
 

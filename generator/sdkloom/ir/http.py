@@ -1,16 +1,17 @@
 """How values travel: parameters, bodies, replies, servers and credentials."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
+from sdkloom.frozen import frozen
 from sdkloom.ir.types import Type
 
 Place = Literal["path", "query", "querystring", "header", "cookie"]
 MediaKind = Literal["json", "form", "multipart", "text", "binary", "sse", "jsonl"]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Parameter:
     """`style` and `explode` are always filled in. With `media_type`, the value is
     written in that type instead."""
@@ -31,7 +32,7 @@ class Parameter:
     encodings: Mapping[str, "Encoding"] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Encoding:
     """How one field of a form or multipart body is written; None where unsaid."""
 
@@ -42,7 +43,7 @@ class Encoding:
     required_headers: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Content:
     """One media type. For `sse` and `jsonl`, `type` is that of a single item."""
 
@@ -56,7 +57,7 @@ class Content:
     unmodelled: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Body:
     """`contents` is never empty, and has the one that a client should send first."""
 
@@ -66,7 +67,7 @@ class Body:
     pointer: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Response:
     """`status` is like `200`, `2XX` or `default`; the preferred content is first."""
 
@@ -77,7 +78,7 @@ class Response:
     pointer: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Server:
     """`variables` holds each `{name}`'s default. A `backup` stands in for the first
     server; any other may be a sandbox or a region, and is never failed over to."""
@@ -91,7 +92,7 @@ class Server:
     choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Scheme:
     """A way to authenticate.
 

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, TypeAlias
+
+from sdkloom.frozen import frozen
 
 
 class Unset(enum.Enum):
@@ -19,7 +21,7 @@ class Unset(enum.Enum):
 UNSET = Unset.UNSET
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Meta:
     """What a schema says beside its shape."""
 
@@ -43,24 +45,24 @@ Direction = Literal["request", "reply"]
 ScalarKind = Literal["string", "integer", "number", "boolean", "null", "binary"]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class AnyValue:
     meta: Meta = NO_META
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Never:
     meta: Meta = NO_META
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Scalar:
     kind: ScalarKind
     format: str = ""
     meta: Meta = NO_META
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Enum:
     """Listed values, never null; a `const` has one. `open` also admits any string."""
 
@@ -69,7 +71,7 @@ class Enum:
     meta: Meta = NO_META
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Array:
     """`prefix` types the first items one by one, and `items` the rest."""
 
@@ -78,7 +80,7 @@ class Array:
     meta: Meta = NO_META
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Field:
     """A property. Its docs and flags are in `type.meta`, on a `Ref` too."""
 
@@ -87,7 +89,7 @@ class Field:
     required: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Object:
     """`rest` types the other keys: None where unsaid, `Never` where forbidden."""
 
@@ -105,7 +107,7 @@ class Object:
         return [each for each in self.fields if not each.type.meta.write_only]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Discriminator:
     """The field that tells members apart, and the member index for each value.
     `fallback` names the type of a value that is not mapped."""
@@ -115,7 +117,7 @@ class Discriminator:
     fallback: str | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Union:
     """Two or more members, none of them an inline union.
 
@@ -129,7 +131,7 @@ class Union:
     meta: Meta = NO_META
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Ref:
     """A key of `Api.types`. `meta` holds what was said at the place of use, and
     the target's read-only, write-only and deprecated flags."""

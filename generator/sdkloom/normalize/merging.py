@@ -5,10 +5,11 @@ once every name can be looked up, so that a cycle is seen before it is followed.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from math import prod
 
+from sdkloom.frozen import frozen
 from sdkloom.ir import (
     ANY,
     NO_META,
@@ -38,7 +39,7 @@ MAX_MERGES = 5000
 MAX_DEPTH = 40
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class AllOf(AnyValue):
     """Not yet merged. A `member` of a union is left out if its parts conflict."""
 
@@ -82,7 +83,7 @@ class Merger:
     def _settle(self, node: Type) -> Type:
         if self._stand_ins:
             node = self._stand_ins.get(node, node)
-        if not isinstance(node, Object | Array | Union | AllOf):
+        if not isinstance(node, (Object, Array, Union, AllOf)):
             return node
         done = self._settled.get(node)
         if done is None:

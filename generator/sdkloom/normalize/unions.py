@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
+from sdkloom.frozen import frozen
 from sdkloom.ir import (
     NULL,
     UNSET,
@@ -23,7 +24,7 @@ from sdkloom.ir import (
 from sdkloom.normalize.annotations import annotated, overlaid
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Tag(Discriminator):
     """A discriminator as declared: `names` gives a type's name for a value. Its
     `mapping` is filled in once every member can be looked into."""

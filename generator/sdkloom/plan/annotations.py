@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from sdkloom import ir
 from sdkloom.plan.directions import uploaded
@@ -23,6 +23,11 @@ _SENT_FORMATS = {"date-time": "_dt.datetime", "date": "_dt.date"}
 
 def union(members: Iterable[str]) -> str:
     """The members once each, with None last."""
+    return _union(*members)
+
+
+@cache
+def _union(*members: str) -> str:
     distinct = dict.fromkeys(members)
     if "Any" in distinct:
         return "Any"
@@ -38,7 +43,7 @@ class Annotator:
     _members: dict[ir.Type, list[str]] = field(default_factory=dict)
 
     def __call__(self, node: ir.Type, *more: str) -> str:
-        return union([*self.members(node), *more])
+        return _union(*self.members(node), *more)
 
     def members(self, node: ir.Type) -> list[str]:
         """The annotation, as the members of a union."""

@@ -3,9 +3,9 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from sdkloom import ir, pointers
+from sdkloom.frozen import frozen
 from sdkloom.plan import bodies
 from sdkloom.plan.words import pascal, singular, spelled
 
@@ -15,7 +15,7 @@ _SHARED = re.compile(r"/components/(?:responses|requestBodies|parameters)/([^/]+
 _LONGEST_TITLE = 40
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Place:
     """Where a type stands. `key` is the same from one run to the next.
 
@@ -126,7 +126,7 @@ class _Finder:
     def visit(
         self, node: ir.Type, within: Place, key: str, labels: tuple[str, ...], home: str
     ) -> None:
-        if not isinstance(node, ir.Object | ir.Array | ir.Union) or node in self.seen:
+        if not isinstance(node, (ir.Object, ir.Array, ir.Union)) or node in self.seen:
             return
         pointer = node.meta.pointer
         if (
@@ -148,7 +148,7 @@ class _Finder:
         label = labels[0]
         if isinstance(node, ir.Object):
             for each in node.fields:
-                if not isinstance(each.type, ir.Scalar | ir.Ref | ir.Enum):
+                if not isinstance(each.type, (ir.Scalar, ir.Ref, ir.Enum)):
                     own = (pascal(each.name) or "Field", pascal(spelled(each.name)))
                     self.visit(each.type, within, f"{key}.{each.name}", own, home)
             if node.rest:

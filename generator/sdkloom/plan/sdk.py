@@ -7,20 +7,21 @@ those of the sync client.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, TypeAlias
 
 from sdkloom import ir
+from sdkloom.frozen import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Attribute:
     name: str
     annotation: str
     field: ir.Field
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Model:
     """A class for replies. `rest` annotates the values of its other keys."""
 
@@ -30,7 +31,7 @@ class Model:
     rest: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dictionary:
     """A TypedDict for requests, whose attributes keep their wire names."""
 
@@ -39,14 +40,14 @@ class Dictionary:
     attributes: tuple[Attribute, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Alias:
     name: str
     node: ir.Type
     annotation: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ParsedModel:
     """The chat reply `base`, with the caller's own type at `parsed`. `inside` names
     the classes of its choices and their messages, if there is one of each."""
@@ -61,7 +62,7 @@ Declaration: TypeAlias = Model | Dictionary | Alias | ParsedModel
 MethodKind = Literal["call", "paginate", "wait", "parse"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Argument:
     """`wire` is None for a whole body, and `place` too for a helper's own option."""
 
@@ -76,7 +77,7 @@ class Argument:
     parameter: ir.Parameter | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Signature:
     """`variant` is the body that this signature sends, where there is a choice."""
 
@@ -85,7 +86,7 @@ class Signature:
     variant: ir.Type | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Method:
     """`signature` admits every call. `overloads`, if any, are what checkers see.
 
@@ -99,7 +100,7 @@ class Method:
     parsed_class: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Endpoint:
     """One operation: its plain method, its helpers, the annotation of each
     status's error body, and its table for the runtime."""
@@ -112,7 +113,7 @@ class Endpoint:
     table: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Resource:
     """An attribute path on the client. The client itself has the empty one."""
 
@@ -128,7 +129,7 @@ class Resource:
             yield from child.walk()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Credential:
     """`key` is the scheme's name, then the part that this argument plays in it."""
 
@@ -138,7 +139,7 @@ class Credential:
     scheme: ir.Scheme
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Sdk:
     """`modules` holds the types by module, and `webhooks` the annotation of each
     payload. `service` is the runtime's table."""

@@ -25,7 +25,7 @@ def literal(value: Any) -> str:
     if isinstance(value, Mapping):
         pairs = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
         return "{" + ", ".join(pairs) + "}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return "[" + ", ".join(map(literal, value)) + "]"
     return repr(value).replace("e+", "e")
 

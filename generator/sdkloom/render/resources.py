@@ -1,9 +1,9 @@
 """The values that the templates for a resource and for the client lay out."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from sdkloom import ir
+from sdkloom.frozen import frozen
 from sdkloom.plan.sdk import Argument, Endpoint, Method, Resource, Signature
 from sdkloom.plan.source import names_in, renamed
 from sdkloom.render import layout
@@ -29,7 +29,7 @@ _ASYNC = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Function:
     """`head` runs from `def` to the colon; an overload has no `body`."""
 
@@ -39,7 +39,7 @@ class Function:
     body: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Class:
     """`borrowed` holds the methods that a raw class takes from the plain one."""
 

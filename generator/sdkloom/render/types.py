@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sdkloom import ir
+from sdkloom.frozen import frozen
 from sdkloom.plan.sdk import (
     Alias,
     Attribute,
@@ -22,8 +23,10 @@ from sdkloom.render.wording import explained
 
 # A class body would mangle, hide or misread any other key.
 _PLAIN_KEY = re.compile(r"[a-zA-Z][a-zA-Z0-9_]*")
-_NOT_KEYS = frozenset("""builtins Any FileInput Literal Mapping Never Required Sequence
-    SequenceNotStr""".split() + keyword.kwlist)
+_NOT_KEYS = frozenset(keyword.kwlist).union(
+    "builtins Any FileInput Literal Mapping Never Required".split(),
+    ("Sequence", "SequenceNotStr"),
+)
 _NARROWS = "  # type: ignore[assignment, unused-ignore]"
 
 
@@ -34,7 +37,7 @@ class Statement:
     spaced: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Class:
     header: str
     docstring: str

@@ -19,27 +19,30 @@ _LIMITS = {
     "maxProperties": "up to {} keys",
     "pattern": "matches {}",
 }
+_INDIRECT = ir.Ref, ir.Union
 
 
 def description_of(api: ir.Api, node: ir.Type) -> str:
     """A type's own description, or that of the plain value that it refers to."""
-    if node.meta.description or not isinstance(node, ir.Ref | ir.Union):
+    if node.meta.description or not isinstance(node, _INDIRECT):
         return node.meta.description
     return api.resolve(node).meta.description or api.sole(node).meta.description
 
 
 def limits_of(api: ir.Api, node: ir.Type) -> list[str]:
     limits = node.meta.constraints
-    if isinstance(node, ir.Ref | ir.Union):
+    if isinstance(node, _INDIRECT):
         limits = {**api.sole(node).meta.constraints, **limits}
+    if not limits:
+        return []
     return [form.format(limits[k]) for k, form in _LIMITS.items() if k in limits]
 
 
 def default_of(api: ir.Api, node: ir.Type) -> str:
     """The value that the server assumes, as JSON."""
-    for each in (node, api.resolve(node)):
-        if each.meta.default is not ir.UNSET and each.meta.default is not None:
-            return json.dumps(each.meta.default, ensure_ascii=False)
+    for default in (node.meta.default, api.resolve(node).meta.default):
+        if default is not ir.UNSET and default is not None:
+            return json.dumps(default, ensure_ascii=False)
     return ""
 
 

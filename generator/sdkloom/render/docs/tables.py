@@ -1,7 +1,7 @@
 """Rows for the tables of arguments and fields, with each type linked to its page."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sdkloom import ir
 from sdkloom.plan.sdk import Argument, Attribute, Sdk
@@ -18,8 +18,7 @@ _FILES = "A file is a `pathlib.Path`, bytes, an open file or `(name, content)`."
 _MARKS = {"[": "\\[", "]": "\\]", "|": "&#124;"}
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     name: str
     type: str
     required: bool
