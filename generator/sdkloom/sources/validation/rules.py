@@ -18,7 +18,11 @@ from sdkloom.sources import grammar
 from sdkloom.sources.bundle import UNRESOLVED
 from sdkloom.sources.validation.contradictions import COMBINERS, parts_of
 from sdkloom.sources.validation.messages import BRIEF, brief, causes, explain, shortened
-from sdkloom.sources.validation.screening import metaschema_of, references_if_sound
+from sdkloom.sources.validation.screening import (
+    is_well_formed,
+    metaschema_of,
+    references_if_sound,
+)
 
 VALIDATORS: dict[str, Any] = {
     "2.0": library.OpenAPIV2SpecValidator,
@@ -145,6 +149,9 @@ class Run:
             elif pointer is not None and not (
                 name == "schema" and self.passes(pointer)
             ):
+                if name == "schema" and not options.get("meta_checked"):
+                    schema = grammar.lookup(self.data, pointer)
+                    options["meta_checked"] = is_well_formed(self.data, schema)
                 errors = check.__call__(instance, *arguments, **options)
                 self.collect(name, errors, pointer)
             return iter(())

@@ -1,5 +1,6 @@
 """Finds, quickly, the schemas in which the slow validator could find no fault."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -10,9 +11,7 @@ from sdkloom.sources.grammar import ref_of, version_of, walk
 DRAFT_4 = "http://json-schema.org/draft-04/schema#"
 DRAFT_2020 = "https://json-schema.org/draft/2020-12/schema"
 # Keywords that it holds to more than JSON Schema's own metaschema does.
-SPECIAL = frozenset(
-    "default discriminator xml externalDocs pattern patternProperties $schema".split()
-)
+SPECIAL = frozenset("xml externalDocs pattern patternProperties $schema".split())
 
 
 @cache
@@ -27,20 +26,41 @@ def metaschema_of(data: dict[str, Any]) -> jsonschema_rs.Validator:
 
 def references_if_sound(data: dict[str, Any], schema: Any) -> list[Any] | None:
     """The references in a schema that needs no closer look; None if it needs one."""
-    if not isinstance(schema, dict) or "jsonSchemaDialect" in data:
-        return None
     references = []
-    for _, kind, node in walk(schema, "schema"):
-        if kind == "schema" and needs_a_look(node):
+    for node in schemas_in(schema):
+        if "default" in node or ("allOf" in node and "required" in node):
             return None
-        if kind == "schema" and ref_of(node):
+        if ref_of(node):
             references.append(node)
-    return references if metaschema_of(data).is_valid(schema) else None
+    return references if is_well_formed(data, schema) else None
 
 
-def needs_a_look(schema: dict[str, Any]) -> bool:
+def is_well_formed(data: dict[str, Any], schema: Any) -> bool:
+    """Whether it is sure to pass the library's check of keywords, its slowest."""
     return (
-        not SPECIAL.isdisjoint(schema)
-        or ("allOf" in schema and "required" in schema)
-        or isinstance(schema.get("items"), list)
+        isinstance(schema, dict)
+        and "jsonSchemaDialect" not in data
+        and all(map(is_ordinary, schemas_in(schema)))
+        and metaschema_of(data).is_valid(schema)
     )
+
+
+def schemas_in(schema: Any) -> Iterator[dict[str, Any]]:
+    return (node for _, kind, node in walk(schema, "schema") if kind == "schema")
+
+
+def is_ordinary(schema: dict[str, Any]) -> bool:
+    return (
+        SPECIAL.isdisjoint(schema)
+        and not isinstance(schema.get("items"), list)
+        and ("discriminator" not in schema or _is_plain(schema["discriminator"]))
+    )
+
+
+def _is_plain(discriminator: Any) -> bool:
+    match discriminator:
+        case {"propertyName": str(), "mapping": dict(targets), **others}:
+            return not others and all(type(each) is str for each in targets.values())
+        case {"propertyName": str(), **others}:
+            return not others
+    return False
