@@ -40,6 +40,7 @@ class Homes:
                     waiting += [
                         (f"{here}{_STEP}.{each.name}", [each.type])
                         for each in _fields(node)
+                        if not isinstance(each.type, ir.Scalar)
                     ]
         return homes
 
@@ -82,18 +83,21 @@ class Homes:
 
     def _tag(self, node: ir.Type) -> list[str]:
         """What tells a class from those beside it: its model, or a fixed value."""
-        for each in sorted(_fields(node), key=lambda each: each.name != "model"):
-            values = self._values(node, each.name)
-            if values and (each.name == "model" or each.required and not values[1:]):
+        telling = [e for e in _fields(node) if e.required or e.name == "model"]
+        for each in sorted(telling, key=lambda each: each.name != "model"):
+            values = self._listed(each)
+            if values and (each.name == "model" or not values[1:]):
                 return [f"{each.name}={values[0]}"]
         return []
 
     def _values(self, node: ir.Type, name: str) -> list[str]:
+        field = node.field(name) if isinstance(node, ir.Object) else None
+        return self._listed(field) if field else []
+
+    def _listed(self, field: ir.Field) -> list[str]:
         return [
             str(value)
-            for each in _fields(node)
-            if each.name == name
-            for member in self._api.alternatives(each.type)
+            for member in self._api.alternatives(field.type)
             if isinstance(member, ir.Enum)
             for value in member.values
         ]
