@@ -211,3 +211,20 @@ def test_every_version_gives_the_same_sdk():
         build(in_version(each)).files for each in ("2.0", "3.0.3", "3.1.0", "3.2.0")
     )
     assert others == [first] * 3
+
+
+def test_a_discriminator_may_be_a_number(tmp_path, server):
+    versioned = {"type": "object", "properties": {"v": {"type": "integer"}}}
+    names = {"1": "#/components/schemas/Old", "2": "#/components/schemas/New"}
+    union = {
+        "oneOf": [{"$ref": each} for each in names.values()],
+        "discriminator": {"propertyName": "v", "mapping": names},
+    }
+    reply = {"description": "ok", **content({"application/json": union})}
+    paths = {"/a": {"get": {"responses": {"200": reply}}}}
+    components = {"schemas": {"Old": versioned, "New": versioned}}
+    sdk = generate(document(paths, components=components), tmp_path)
+    with sdk.package.Client(base_url=server.url) as client:
+        for version, name in [(2, "New"), (1, "Old")] * 3:
+            server.respond = lambda request, v=version: json_reply({"v": v})
+            assert type(sdk.method(client, "GET /a")()).__name__ == name

@@ -28,7 +28,7 @@ class Stream:
     flag: str | None = None
     flag_default: bool = False
     sentinel: str | None = None
-    dialect: Literal["chat", "messages"] | None = None
+    dialect: Literal["chat", "messages", "responses"] | None = None
     optional: bool = False
 
 

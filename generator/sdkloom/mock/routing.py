@@ -21,7 +21,7 @@ class _Route:
 
     @cached_property
     def fixed_query(self) -> set[tuple[str, str]]:
-        query = self.operation.path.partition("#")[0].partition("?")[2]
+        query = self.operation.target.partition("?")[2]
         pairs = parse_qsl(query, keep_blank_values=True)
         return {(name, value) for name, value in pairs if "{" not in value}
 

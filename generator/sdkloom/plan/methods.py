@@ -56,8 +56,6 @@ def readable(api: ir.Api, response: ir.Response) -> list[ir.Content]:
         if not each.media_type.startswith(("text/html", "*"))
         if not each.media_type.startswith("text/plain") or bodies.is_text(api, each)
     ]
-    if texts and not any(each.media_type.startswith("text/plain") for each in texts):
-        texts.append(replace(asked[0], media_type="text/plain"))
     return asked + texts
 
 
