@@ -33,7 +33,9 @@ def run(workspace, report):
     report.at_most("times the floor", costs[US].cpu / costs[BARE].cpu, 1.3)
 
     costs = race(workspace, "history", "chat.json", three, repeats=100)
-    compare("200 messages, each a string", costs, 20)
+    report.figures("200 messages, each a string", costs, "cpu")
+    # Here the floor itself is less than 20 times as fast as `openai`.
+    report.at_most("times the floor", costs[US].cpu / costs[BARE].cpu, 1.3)
 
     costs = race(workspace, "history_in_parts", "chat.json", three, repeats=50)
     compare("200 messages, each a list of parts", costs, 20)

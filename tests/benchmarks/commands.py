@@ -29,11 +29,14 @@ def run(workspace, report):
         return costs[US].wall
 
     for name in ("evolink", "openai", "github"):
-        versions = DOCUMENTS[name], _next_version(workspace, DOCUMENTS[name])
-        diff = partial(workspace.sdkloom, "diff", *versions, expect=1)
-        seconds = timed(f"diff {name}", diff)
-        if name in _DIFF_SECONDS:
-            report.at_most("seconds", seconds, _DIFF_SECONDS[name])
+        for every in (10, 500) if name in _DIFF_SECONDS else (10,):
+            changed = _next_version(workspace, DOCUMENTS[name], every)
+            diff = partial(
+                workspace.sdkloom, "diff", DOCUMENTS[name], changed, expect=1
+            )
+            seconds = timed(f"diff {name}, one string in {every} changed", diff)
+            if name in _DIFF_SECONDS:
+                report.at_most("seconds", seconds, _DIFF_SECONDS[name])
 
     pages = partial(workspace.generate, SHARED / "pages/evolink/source/en")
     report.at_most("seconds", timed("generate from EvoLink's English pages", pages), 5)
@@ -51,13 +54,13 @@ def run(workspace, report):
     _mypy(workspace, report)
 
 
-def _next_version(workspace, document):
-    """Every tenth `type: string` becomes an integer."""
+def _next_version(workspace, document, every):
+    """One `type: string` in `every` becomes an integer."""
     parts = re.split(
         r'(?<=type: )string$|(?<="type": ")string', document.read_text(), flags=re.M
     )
     text = parts[0] + "".join(
-        ("integer" if n % 10 == 9 else "string") + part
+        ("integer" if n % every == every - 1 else "string") + part
         for n, part in enumerate(parts[1:])
     )
     changed = workspace.empty_folder() / document.name
