@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
+from weakref import WeakSet
 
 import aiohttp  # type: ignore[import-not-found, unused-ignore]
 import httpx2
@@ -29,6 +30,7 @@ class AiohttpTransport(httpx2.AsyncBaseTransport):
         self._session: aiohttp.ClientSession | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._proxies = getproxies()
+        self._responses: WeakSet[aiohttp.ClientResponse] = WeakSet()
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         limits = request.extensions["timeout"]
@@ -54,6 +56,7 @@ class AiohttpTransport(httpx2.AsyncBaseTransport):
                 )
         except _FAILURES as error:
             raise _translated(error) from None
+        self._responses.add(response)
         return httpx2.Response(
             response.status,
             headers=response.raw_headers,
@@ -62,6 +65,9 @@ class AiohttpTransport(httpx2.AsyncBaseTransport):
 
     async def aclose(self) -> None:
         if self._session is not None and self._loop is asyncio.get_running_loop():
+            # Closing only the session would leave their readers waiting for ever.
+            for response in list(self._responses):
+                response.close()
             await self._session.close()
         self._session = None
 
@@ -69,6 +75,7 @@ class AiohttpTransport(httpx2.AsyncBaseTransport):
         loop = asyncio.get_running_loop()
         if self._session is None or self._loop is not loop:
             self._loop = loop
+            self._responses.clear()
             self._session = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(limit=MAX_CONNECTIONS),
                 cookie_jar=aiohttp.DummyCookieJar(),

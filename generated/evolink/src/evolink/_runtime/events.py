@@ -22,6 +22,7 @@ _DONE = b"[DONE]"
 _PINGS = ("ping", "keepalive", "keep-alive", "heartbeat")
 _LINES = ("ndjson", "jsonl", "json-seq")
 _NOT_JSON = object()
+_ENDED_EARLY = "The stream was cut short, before its last event."
 
 
 class Reader:
@@ -69,7 +70,7 @@ class Reader:
                 raise self.error("The stream was cut short, inside an event.")
         yield from self._items(rest)
         if not self.finished and not self._is_whole():
-            raise self.error("The stream was cut short, before its last event.")
+            raise self.error(_ENDED_EARLY)
         self.finished = True
 
     def collected(self) -> Any:
@@ -91,13 +92,14 @@ class Reader:
 
     def _items(self, events: list[Event]) -> Iterator[Any]:
         dialect, ends = self.dialect, self._ends
+        is_last = dialect.is_last if dialect else None
         for name, data in events:
             if name == "error":
                 raise self._sent_error(data)
             bare = data.strip()
             if bare in ends:
-                if self._streaming.dialect == "messages":
-                    raise self.error("The stream was cut short, before `message_stop`.")
+                if is_last:
+                    raise self.error(_ENDED_EARLY)
                 self.finished = True
                 return
             if not bare or ((name or len(bare) < 20) and self._is_ping(name, bare)):
@@ -108,7 +110,7 @@ class Reader:
                 raise self._sent_error(data)
             if dialect:
                 self._kept.append(data)
-                self.finished = dialect.is_last(item)
+                self.finished = is_last(item) if is_last else False
             elif self._awaited or not self._begun:
                 self._follow(data)
             yield item

@@ -131,6 +131,11 @@ _ANY = SchemaSerializer(core_schema.any_schema(), KEEP_NAN)
 
 
 def _as_builtin(value: object) -> Any:
+    if isinstance(value, type):
+        raise TypeError(
+            f"The class {value.__name__} cannot be sent as JSON. Pass an instance, or "
+            "to get an answer of that type, call `parse` if the resource has it."
+        )
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Iterable) and not hasattr(value, "read"):

@@ -3,27 +3,43 @@
 import mimetypes
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from .operation import Body, Param
-from .parameters import bracketed, form_pairs, plain, text_of
-from .uploads import File, Upload, is_file
+from .parameters import bracketed, form_pairs, is_styled, plain, text_of
+from .uploads import File, Upload, is_file, looks_like_path
 
-_Part = tuple[str, str | None, bytes | File]  # name, media type, content
+_Part = tuple[str | None, str | None, bytes | File]  # name, media type, content
 
 _UNSAFE_IN_NAME = re.compile(r'["\\\x00-\x1f\x7f]')
-_PATH = re.compile(r"^[.~]*[/\\]|^[A-Za-z]:[/\\]|\.[A-Za-z]\w{0,7}$")
 
 
-def multipart(body: Body, fields: Mapping[str, Any]) -> tuple[Upload, str]:
+def named_parts(body: Body, fields: Mapping[str, Any]) -> Iterator[_Part]:
+    for field, value in fields.items():
+        param = body.encodings.get(field) or Param(field)
+        yield from _parts(param, value, field in body.files)
+
+
+def listed_parts(body: Body, items: Sequence[Any]) -> Iterator[_Part]:
+    """One part for each item. In a form, an item is `{name: value}`."""
+    for item in items:
+        if "form-data" in body.media_type and isinstance(item, Mapping):
+            yield from named_parts(body, item)
+        elif is_file(item) or is_named_text(item):
+            file = File(item, "body")
+            yield None, _file_type(file, Param("body")), file
+        else:
+            media_type = "text/plain" if isinstance(item, str) else "application/json"
+            yield None, media_type, text_of(item).encode()
+
+
+def multipart(parts: Iterable[_Part]) -> tuple[Upload, str]:
     """The body and its boundary."""
     boundary = os.urandom(16).hex()
     pieces: list[bytes | File] = []
-    for field, value in fields.items():
-        param = body.encodings.get(field) or Param(field)
-        for part in _parts(param, value, field in body.files):
-            pieces += [f"--{boundary}\r\n{_head(*part)}\r\n".encode(), part[2], b"\r\n"]
+    for part in parts:
+        pieces += [f"--{boundary}\r\n{_head(*part)}\r\n".encode(), part[2], b"\r\n"]
     pieces.append(f"--{boundary}--\r\n".encode())
     return Upload(pieces), boundary
 
@@ -67,13 +83,11 @@ def _parts(param: Param, value: Any, wants_file: bool) -> Iterator[_Part]:
 def _stands_for_file(value: object) -> bool:
     """A field may take an id or a URL as well as a file. A string that looks like a
     path is neither: it counts as a file, and is then refused."""
-    if isinstance(value, str):
-        return len(value) < 256 and "://" not in value and bool(_PATH.search(value))
-    return is_named_text(value)
+    return looks_like_path(value) if isinstance(value, str) else is_named_text(value)
 
 
 def _text_parts(param: Param, value: Any) -> Iterator[_Part]:
-    if param.style or param.explode is not None:
+    if is_styled(param):
         for name, text in form_pairs(param, value, str):
             yield name, None, text.encode()
         return
@@ -99,13 +113,16 @@ def _file_type(file: File, param: Param) -> str:
     return guess if guess and not compression else unknown
 
 
-def _head(name: str, media_type: str | None, content: bytes | File) -> str:
+def _head(name: str | None, media_type: str | None, content: bytes | File) -> str:
+    if media_type and not media_type.isprintable():
+        raise ValueError(f"The media type {media_type!r} holds a control character.")
+    label = f"Content-Type: {media_type}\r\n" if media_type else ""
+    if name is None:
+        return label
     head = f"Content-Disposition: form-data; name={_quoted(name)}"
     if isinstance(content, File):
         head += f"; filename={_quoted(content.name or 'upload')}"
-    if media_type and not media_type.isprintable():
-        raise ValueError(f"The media type of `{name}` holds a control character.")
-    return f"{head}\r\n" + (f"Content-Type: {media_type}\r\n" if media_type else "")
+    return f"{head}\r\n{label}"
 
 
 def _quoted(name: str) -> str:

@@ -73,6 +73,8 @@ class Pages:
             position = _link(paging, answer, page)
         elif paging.kind == "cursor":
             position = _cursor(paging, page, items, self._edge)
+        elif _linked(answer, "prev") and not _linked(answer, "next"):
+            position = None  # Some servers refuse a number past their last page.
         else:
             position = self._number(page, items)
         if position is None or position == "" or str(position) in self._visited:
@@ -107,8 +109,12 @@ def _at(page: Any, path: FieldPath | None) -> Any:
 def _link(paging: Paging, answer: Answer, page: Any) -> Any:
     if paging.next is not None:
         return wire_value(page, paging.next)
+    return _linked(answer, "next")
+
+
+def _linked(answer: Answer, relation: str) -> str | None:
     for relations, link in answer.response.links.items():
-        if "next" in (relations or "").lower().split():
+        if relation in (relations or "").lower().split():
             return link["url"]
     return None
 

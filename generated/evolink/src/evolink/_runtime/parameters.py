@@ -1,7 +1,9 @@
 """Writes values in OpenAPI's parameter styles."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -22,6 +24,11 @@ escape_cookie: Escape = partial(quote, safe="!#$%&'()*+-./:<=>?@[]^_`{|}~")
 
 def as_param(param: str | Param) -> Param:
     return Param(param) if isinstance(param, str) else param
+
+
+def is_styled(param: Param) -> bool:
+    """Whether a form's field is written as a query is, and not by its media type."""
+    return bool(param.style) or param.explode is not None or param.allow_reserved
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
@@ -78,10 +85,15 @@ def form_text(fields: Mapping[str, Any], encodings: Mapping[str, Param]) -> str:
 
 
 def _form_field(name: str, value: Any, encodings: Mapping[str, Param]) -> str:
-    """Where the document names no encoding, an object follows the fields beside it:
+    """Where the document names no style, an object follows the fields beside it:
     brackets if any of them has brackets, and otherwise JSON."""
-    if name in encodings:
-        return query_text(encodings[name], value)
+    if isinstance(value, bytes):
+        return f"{escape(name)}={quote(value, safe='')}"
+    param = encodings.get(name)
+    if param and is_styled(param):
+        return query_text(replace(param, media_type=None), value)
+    if param and "json" in (param.media_type or ""):
+        return query_text(param, value)
     value = plain(value)
     items = value if isinstance(value, list) else [value]
     nested = any(isinstance(item, dict | list) for item in items)
@@ -91,6 +103,8 @@ def _form_field(name: str, value: Any, encodings: Mapping[str, Param]) -> str:
 
 
 def header_text(param: Param, value: Any) -> str:
+    if "json" in (param.media_type or ""):  # in ASCII, which every server reads alike
+        return json.dumps(plain(value), separators=(",", ":"), allow_nan=False)
     return _joined(_content(param, value), str, _delimiter(param, str), param.explode)
 
 
@@ -129,9 +143,10 @@ def bracketed(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         for key, item in value.items():
             yield from bracketed(f"{name}[{key}]", item)
     elif isinstance(value, list):
+        stem = name.removesuffix("[]")
         numbered = any(isinstance(item, dict | list) for item in value)
         for index, item in enumerate(value):
-            yield from bracketed(f"{name}[{index if numbered else ''}]", item)
+            yield from bracketed(f"{stem}[{index if numbered else ''}]", item)
         if not value:
             yield name, ""
     elif value is not None:
@@ -160,11 +175,14 @@ def _joined(value: Any, encode: Escape, delimiter: str, explode: bool | None) ->
 
 def _content(param: Param, value: Any) -> Any:
     """A parameter with a media type is one piece of text, whatever it holds."""
-    if param.media_type is None or param.style or value is None:
+    if param.media_type is None or value is None:
         return plain(value)
     if "json" in param.media_type:
         return dump_json(value).decode()
-    return text_of(plain(value))
+    value = plain(value)
+    if "urlencoded" in param.media_type and isinstance(value, dict):
+        return form_text(value, param.encodings)
+    return text_of(value)
 
 
 def _delimiter(param: Param, encode: Escape) -> str:

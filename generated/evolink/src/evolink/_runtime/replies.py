@@ -183,8 +183,9 @@ def _choose(declared: Sequence[Reply], response: httpx2.Response) -> Reply:
             _bare(reply.media_type) == came,
             reply.kind == kind == "json",
             fnmatchcase(came, _bare(reply.media_type)),
-            reply.kind == kind and came != "text/html",
+            reply.kind == kind and came not in ("text/html", "text/plain"),
             reply.kind == "json",
+            reply.kind == kind,
         ),
     )
 

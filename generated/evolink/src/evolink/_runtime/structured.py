@@ -1,6 +1,7 @@
 """Asks a chat for an answer of the caller's own type, and reads it."""
 
 import re
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
@@ -38,8 +39,17 @@ def _adapter(wanted: Any) -> TypeAdapter[Any]:
     return TypeAdapter(wanted)
 
 
-@lru_cache
 def response_format(wanted: Any) -> dict[str, Any]:
+    if not isinstance(wanted, Hashable):
+        raise TypeError(
+            f"response_format must be a class, not a {type(wanted).__name__} object. "
+            "To send a format of your own, call the plain method."
+        )
+    return _described(wanted)
+
+
+@lru_cache
+def _described(wanted: Any) -> dict[str, Any]:
     schema = _adapter(wanted).json_schema()
     definitions = schema.get("$defs", {})
     if "$ref" in schema:  # a recursive type, whose root must still be an object

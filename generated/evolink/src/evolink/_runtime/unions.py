@@ -125,6 +125,8 @@ class Union(Shape):
         if self.tag is None:
             return unnamed, True
         label = value.get(self.tag.field)
+        if isinstance(label, int):  # a mapping can only spell it as text
+            return self.tag.members.get(str(label).lower(), self.objects), True
         if not isinstance(label, str):
             return self.objects, True
         if label in self.tag.members:

@@ -1,5 +1,6 @@
 """Turns a call's arguments into the body that is sent."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,12 +9,14 @@ from pydantic import BaseModel
 from .models import dump_json, jsonable
 from .operation import Body
 from .parameters import form_text, plain, text_of
-from .uploads import File, Upload, is_file
+from .uploads import File, Upload, is_file, looks_like_path
 from .values import omit
 
 _UNDECLARED = Body("json", "application/json", required=False)
 _ANY_BYTES = "application/octet-stream"
 _USUAL_TYPES = {"json": "application/json", "text": "text/plain"}
+_FRAMES = {"json-seq": b"\x1e%b\n", "event-stream": b"data: %b\n\n"}
+_CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 
 
 class Payload(NamedTuple):
@@ -27,19 +30,28 @@ def encode_body(body: Body | None, arguments: Mapping[str, Any]) -> Payload | No
     value = _gather(body, arguments)
     if value is omit or (value is None and body.kind != "json"):
         return None
+    if body.kind == "binary" and isinstance(value, str) and not looks_like_path(value):
+        value = value.encode()
     if body.kind == "binary" or (is_file(value) and _takes_file(body)):
         file = File(value, body.argument or "body")
         return Payload(Upload([file]), file.media_type or _file_type(body, file.name))
     if body.kind == "multipart" or (body.or_multipart and _has_upload(body, value)):
-        from .multipart import multipart
-
-        upload, boundary = multipart(body, _fields(value))
-        declared = body.kind == "multipart" and "*" not in body.media_type
-        media_type = body.media_type if declared else "multipart/form-data"
-        return Payload(upload, media_type, boundary)
+        return _multipart(body, value)
     if body.kind == "json":
         return Payload(dump_json(value), _media_type(body))
     return Payload(_text(body, value), _media_type(body))
+
+
+def _multipart(body: Body, value: Any) -> Payload:
+    from .multipart import listed_parts, multipart, named_parts
+
+    if isinstance(value, list | tuple) and not is_file(value):
+        upload, boundary = multipart(listed_parts(body, value))
+    else:
+        upload, boundary = multipart(named_parts(body, _fields(value)))
+    declared = body.kind == "multipart" and "*" not in body.media_type
+    media_type = body.media_type if declared else "multipart/form-data"
+    return Payload(upload, media_type, boundary)
 
 
 def _takes_file(body: Body) -> bool:
@@ -85,10 +97,13 @@ def _fields(value: object) -> Mapping[str, Any]:
 
 def _text(body: Body, value: Any) -> bytes:
     if isinstance(value, str):
-        return value.encode()
+        charset = _CHARSET.search(body.media_type)
+        return value.encode(charset[1] if charset else "utf-8")
     if body.kind == "jsonl":
         lines = [value] if isinstance(value, Mapping | BaseModel) else value
-        return b"".join(dump_json(line) + b"\n" for line in lines)
+        frames = (v for k, v in _FRAMES.items() if k in body.media_type)
+        frame = next(frames, b"%b\n")
+        return b"".join(frame % dump_json(line) for line in lines)
     if body.kind == "form":
         return form_text(_fields(value), body.encodings).encode()
     if "xml" in body.media_type and isinstance(plain(value), dict | list):

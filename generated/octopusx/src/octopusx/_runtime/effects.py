@@ -4,6 +4,7 @@ Logic is written once, as a generator that says `result = yield effects.somethin
 A sync effect has already happened when it is yielded; an async one is awaited.
 """
 
+import os
 import threading
 import time
 from collections.abc import Awaitable, Callable, Generator
@@ -70,7 +71,7 @@ class _Effects(Generic[_Client]):
 class SyncEffects(_Effects[httpx2.Client]):
     def __init__(self, theirs: httpx2.Client | None) -> None:
         super().__init__(theirs, httpx2.Client)
-        self._clients: dict[str, httpx2.Client] = {}
+        self._clients: dict[tuple[int, str], httpx2.Client] = {}
         self._lock = threading.Lock()
 
     def send(self, request: httpx2.Request, trusted: bool, keep_open: Choice) -> Any:
@@ -108,13 +109,16 @@ class SyncEffects(_Effects[httpx2.Client]):
             client.close()
 
     def _client(self, scheme: str) -> httpx2.Client:
-        with self._lock:
-            if scheme not in self._clients:
-                client = new_client(
-                    httpx2.Client, scheme == "https", MAX_CONNECTIONS, 100
-                )
-                self._clients[scheme] = client
-            return self._clients[scheme]
+        """A forked process that used its parent's connections would read replies
+        that are meant for another."""
+        key = (os.getpid(), scheme)
+        if key not in self._clients:
+            with self._lock:
+                if key not in self._clients:
+                    self._clients[key] = new_client(
+                        httpx2.Client, scheme == "https", MAX_CONNECTIONS, 100
+                    )
+        return self._clients[key]
 
 
 class AsyncEffects(_Effects[httpx2.AsyncClient]):

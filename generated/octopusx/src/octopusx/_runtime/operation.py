@@ -71,7 +71,7 @@ class Streaming:
     flag: str | None = None
     flag_default: bool = False
     sentinel: str | None = None
-    dialect: Literal["chat", "messages"] | None = None
+    dialect: Literal["chat", "messages", "responses"] | None = None
     optional: bool = False
 
 

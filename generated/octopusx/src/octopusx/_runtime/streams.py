@@ -57,7 +57,11 @@ class Stream(_Stream, Generic[_Item]):
         close_when_dropped(self, self.response)
 
     def __next__(self) -> _Item:
-        item: _Item = next(self._items)
+        try:
+            item: _Item = next(self._items)
+        except StopIteration:
+            self._require_whole()
+            raise
         return item
 
     def __iter__(self) -> Iterator[_Item]:
@@ -94,7 +98,11 @@ class AsyncStream(_Stream, Generic[_Item]):
         aclose_when_dropped(self, self.response)
 
     async def __anext__(self) -> _Item:
-        item: _Item = await anext(self._items)
+        try:
+            item: _Item = await anext(self._items)
+        except StopAsyncIteration:
+            self._require_whole()
+            raise
         return item
 
     def __aiter__(self) -> AsyncIterator[_Item]:
@@ -224,7 +232,8 @@ def _failures(reader: Reader) -> Iterator[None]:
         if isinstance(error, httpx2.TimeoutException):
             reader.failure = APITimeoutError("The stream fell silent for too long.")
         else:
-            reader.failure = reader.error(f"The stream was cut short: {error}")
+            reason = str(error) or type(error).__name__
+            reader.failure = reader.error(f"The stream was cut short: {reason}")
         raise reader.failure from None
     except Exception as error:
         reader.failure = error

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import stat
 from collections.abc import AsyncIterator, Generator, Iterator, Sequence
 from contextlib import closing, nullcontext
@@ -11,6 +12,11 @@ import httpx2
 
 _CHUNK = 512 * 1024
 _BYTES = (bytes, bytearray, memoryview)
+_PATH = re.compile(r"^[.~]*[/\\]|^[A-Za-z]:[/\\]|\.[A-Za-z]\w{0,7}$")
+
+
+def looks_like_path(text: str) -> bool:
+    return len(text) < 256 and "://" not in text and bool(_PATH.search(text))
 
 
 def is_file(value: object) -> bool:
