@@ -1,13 +1,19 @@
 """JSON pointers (RFC 6901), which tie every stage back to the document."""
 
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
 
 def join(pointer: str, *keys: str | int) -> str:
     for key in keys:
-        pointer += "/" + str(key).replace("~", "~0").replace("/", "~1")
+        pointer += _step(key)
     return pointer
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def _step(key: str | int) -> str:
+    return "/" + str(key).replace("~", "~0").replace("/", "~1")
 
 
 def split(pointer: str) -> list[str]:

@@ -78,3 +78,12 @@ def test_black_changes_nothing(form):
     for _ in range(150):
         code = form(rng)
         assert black.format_str(code, mode=black.Mode()) == code
+
+
+@pytest.mark.parametrize("annotation", ["_t.{}", "_t.{} | None", "list[_t.{}]"])
+@pytest.mark.parametrize("value", ["", "None", 'Field(alias="A")'])
+def test_attributes_of_every_length_near_the_limit(annotation, value):
+    names = ("N" * length for length in range(45, 95))
+    lines = (layout.attribute("a", annotation.format(each), value, 1) for each in names)
+    code = "class A:\n" + "\n".join(lines) + "\n"
+    assert black.format_str(code, mode=black.Mode()) == code

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 
 from sdkloom import ir
 from sdkloom.conventions.looking import type_at
@@ -92,12 +93,8 @@ def _model(
     name: str, node: ir.Object, annotate: Annotator, remembered: FieldNames
 ) -> Model:
     fields = node.travelling("reply")
-    wires = sorted((each.name for each in fields), key=is_respelled)
-    held = remembered.get(name, {})
-    python = settle(
-        {wire: wishes_for(wire, _ON_MODELS) for wire in wires},
-        held={k: v for k, v in held.items() if is_member_name(v, _ON_MODELS)},
-    )
+    held = tuple(remembered.get(name, {}).items())
+    python = _python_names(tuple([each.name for each in fields]), held)
     attributes = tuple(
         Attribute(
             python[each.name],
@@ -108,6 +105,19 @@ def _model(
     )
     rest = annotate(node.rest) if node.rest else "Any"
     return Model(name, node, attributes, None if rest in ("Any", "Never") else rest)
+
+
+@cache
+def _python_names(
+    wires: tuple[str, ...], held: tuple[tuple[str, str], ...]
+) -> dict[str, str]:
+    return settle(
+        {
+            each: wishes_for(each, _ON_MODELS)
+            for each in sorted(wires, key=is_respelled)
+        },
+        held={k: v for k, v in held if is_member_name(v, _ON_MODELS)},
+    )
 
 
 def _dictionary(name: str, node: ir.Object, annotate: Annotator) -> Dictionary:

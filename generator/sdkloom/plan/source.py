@@ -18,10 +18,8 @@ class Code(str):
 
 def literal(value: Any) -> str:
     """A JSON-like value as a one-line expression, quoted as black would."""
-    if isinstance(value, Code):
-        return value
     if isinstance(value, str):
-        return _string(value)
+        return value if isinstance(value, Code) else _string(value)
     if isinstance(value, Mapping):
         pairs = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
         return "{" + ", ".join(pairs) + "}"

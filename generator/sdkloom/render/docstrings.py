@@ -24,8 +24,8 @@ def docstring(text: str, depth: int) -> str:
     first, _, rest = text.partition("\n")
     if not rest:
         return opening + first + (' """' if first[-1] == '"' else '"""')
-    lines = dedent(rest).split("\n")
-    body = "".join(f"\n{pad}{line}" if line else "\n" for line in lines)
+    lines = (dedent(rest) if rest.lstrip("\n")[0] == " " else rest).split("\n")
+    body = "".join([f"\n{pad}{line}" if line else "\n" for line in lines])
     return f'{opening}{first}{body}\n{pad}"""'
 
 

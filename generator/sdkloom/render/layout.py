@@ -5,12 +5,14 @@ common cases are laid out here, and black gets those where some part cannot be m
 to fit. Each function returns finished lines, indented by `depth` levels.
 """
 
+import re
 from functools import cache
 
 from sdkloom.plan.source import opening, split
 
 WIDTH = 88
 INDENT = "    "
+_TYPE_NAME = re.compile(r" *_t\.\w+")
 
 
 def fits(line: str) -> bool:
@@ -62,14 +64,16 @@ def _broken(text: str, depth: int, before: str, after: str = "") -> str:
     return opened or _wrapped(text, depth, before, after)
 
 
-def _is_sure(lines: str) -> bool:
-    """Whether black would agree. It has its own ideas once a bracket cannot help."""
+def _is_sure(lines: str, *, in_class: bool = False) -> bool:
+    """Whether black would agree. It has its own ideas once a bracket cannot help,
+    except about a long name that is an attribute's type."""
     first, *middle, last = lines.split("\n")
+    is_one_type = in_class and _TYPE_NAME.fullmatch(middle[0]) is not None
     return (
-        fits(first + " ")
+        fits(first)
         and fits(last)
         and all(fits(line) or opening(line) < 0 for line in middle)
-        and (len(middle) > 1 or fits(middle[0]))
+        and (len(middle) > 1 or fits(middle[0]) or is_one_type)
     )
 
 
@@ -86,7 +90,8 @@ def parameter(name: str, annotation: str, default: str, depth: int) -> str:
     after = f" = {default}," if default else ","
     if fits(line := f"{INDENT * depth}{name}: {annotation}{after}"):
         return line
-    if _is_sure(lines := _broken(annotation, depth, f"{name}: ", after)):
+    lines = _broken(annotation, depth, f"{name}: ", after)
+    if _is_sure(lines) and fits(lines.partition("\n")[0] + " "):
         return lines
     return "\n".join(_by_black(f"def f(a, {line}): ...", depth - 1)[2:-1])
 
@@ -115,7 +120,9 @@ def attribute(name: str, annotation: str, value: str, depth: int) -> str:
         lines = expression(value, depth, before)
     else:
         lines = _wrapped(value, depth, before)
-    return lines if _is_sure(lines) else "\n".join(_by_black(line.lstrip(), depth))
+    if _is_sure(lines, in_class=True):
+        return lines
+    return "\n".join(_by_black(line.lstrip(), depth))
 
 
 def assignment(target: str, value: str, depth: int) -> str:

@@ -1,6 +1,7 @@
 """Rows for the tables of arguments and fields, with each type linked to its page."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from sdkloom import ir
@@ -64,35 +65,35 @@ class Tables:
         if argument.place is None and argument.default != "omit":
             notes.append(f"Default: {code(argument.default)}.")
         said = argument.description or description_of(self._api, argument.node)
-        about = self._about(argument.node, said, is_deprecated(argument), notes)
-        return self._row(argument, argument.wire, argument.required, about)
+        name, facts = argument.name, (*notes, *self._facts(argument.node))
+        about = _about(said, is_deprecated(argument), facts, name, argument.wire)
+        annotation = self.linked(argument.annotation)
+        return Row(code(name), annotation, argument.required, about)
 
     def attribute(self, attribute: Attribute) -> Row:
-        field = attribute.field
+        field, name = attribute.field, attribute.name
         said = description_of(self._api, field.type)
-        about = self._about(field.type, said, field.type.meta.deprecated, [])
-        return self._row(attribute, field.name, field.required, about)
+        notes = self._facts(field.type)
+        about = _about(said, field.type.meta.deprecated, notes, name, field.name)
+        return Row(code(name), self.linked(attribute.annotation), field.required, about)
 
-    def _about(
-        self, node: ir.Type, said: str, deprecated: bool, notes: list[str]
-    ) -> list[str]:
+    def _facts(self, node: ir.Type) -> tuple[str, ...]:
+        facts: tuple[str, ...] = ()
         if default := default_of(self._api, node):
-            notes = [*notes, f"Default: {code(default)}."]
+            facts += (f"Default: {code(default)}.",)
         if limits := limits_of(self._api, node):
-            notes = [*notes, f"Limits: {escaped(one_line(', '.join(limits)))}."]
-        return ["**Deprecated.**" * deprecated, cell(said), " ".join(notes)]
+            facts += (f"Limits: {escaped(one_line(', '.join(limits)))}.",)
+        return facts
 
-    def _row(
-        self,
-        value: Argument | Attribute,
-        wire: str | None,
-        required: bool,
-        about: list[str],
-    ) -> Row:
-        if wire not in (None, value.name):
-            about = [*about, f"On the wire: {code(wire)}."]
-        text = "<br>".join(filter(None, about))
-        return Row(code(value.name), self.linked(value.annotation), required, text)
+
+@cache
+def _about(
+    said: str, deprecated: bool, notes: tuple[str, ...], name: str, wire: str | None
+) -> str:
+    lines = ["**Deprecated.**" * deprecated, cell(said), " ".join(notes)]
+    if wire not in (None, name):
+        lines.append(f"On the wire: {code(wire)}.")
+    return "<br>".join(filter(None, lines))
 
 
 def page_name(module: str) -> str:
