@@ -1,8 +1,8 @@
 """Runs sdkloom or its checks from a checkout, setting up .venv on first use.
 
-    python3 run.py generate     or any other sdkloom command
-    python3 run.py test         the tests; further arguments go to pytest
-    python3 run.py benchmark    sdkloom beside its peers
+python3 run.py generate     or any other sdkloom command
+python3 run.py test         the tests; further arguments go to pytest
+python3 run.py benchmark    sdkloom beside its peers
 """
 
 import os
