@@ -1,6 +1,7 @@
 """Every change between two versions of an API, each told once."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import compress
 
 from sdkloom.drift.calls import operations, surface
 from sdkloom.drift.change import Change, Side, worst_first
@@ -9,7 +10,7 @@ from sdkloom.drift.rules import SDK
 from sdkloom.drift.types.choices import Schemas
 from sdkloom.drift.types.identical import Identical
 from sdkloom.drift.types.shapes import Shapes
-from sdkloom.drift.walk import Root, Traced, walk
+from sdkloom.drift.walk import Traced, walk
 
 
 def compare(old: Side, new: Side) -> list[Change]:
@@ -37,9 +38,10 @@ def compare(old: Side, new: Side) -> list[Change]:
         for side in (old, new)
         for key, entry in surface.entries(side.manifest).items()
     }
-    changes = [_change(group, roots, calls, new) for group in _by_cause(found)]
+    keys = [root.operation for root in roots]
+    changes = [_change(group, keys, calls, new) for group in _by_cause(found)]
     changes += (
-        surface.as_unused(_change(group, unused, calls, new))
+        surface.as_unused(_change(group, [None], calls, new))
         for group in _by_cause(alone)
     )
     return worst_first(surface.without_echoes(changes))
@@ -55,15 +57,18 @@ def _by_cause(found: Iterable[Traced]) -> Iterable[list[Traced]]:
 
 
 def _change(
-    group: list[Traced], roots: Sequence[Root], calls: dict[str, str], new: Side
+    group: list[Traced],
+    by_root: Sequence[str | None],
+    calls: dict[str, str],
+    new: Side,
 ) -> Change:
     finding, where, root, reached = min(
         group, key=lambda each: (not each.where.startswith("request"), len(each.where))
     )
     for each in group:
         reached |= each.roots
-    keys = (roots[index].operation for index in (root, *_bits(reached)))
-    touched = tuple(dict.fromkeys(key for key in keys if key))
+    keys = [by_root[root], *compress(by_root, _bits(reached))]
+    touched = tuple(dict.fromkeys(filter(None, keys)))
     first = touched[0] if touched else None
     return Change(
         rule=finding.rule,
@@ -77,12 +82,10 @@ def _change(
         old=finding.old,
         new=finding.new,
         operations=touched,
-        calls=tuple(calls[key] for key in touched if key in calls),
+        calls=tuple(filter(None, map(calls.get, touched))),
     )
 
 
-def _bits(number: int) -> Iterator[int]:
-    while number:
-        lowest = number & -number
-        yield lowest.bit_length() - 1
-        number ^= lowest
+def _bits(number: int) -> bytes:
+    """Each bit as a byte, the lowest first."""
+    return f"{number:b}"[::-1].encode().translate(bytes.maketrans(b"01", b"\0\1"))
