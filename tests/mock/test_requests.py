@@ -108,7 +108,8 @@ def test_another_media_type_is_refused(http):
 
 def test_a_body_nested_past_all_reason_is_refused(http):
     headers = {"Content-Type": "application/json"}
-    assert http.post("/pets", content="[" * 5000, headers=headers).status_code == 400
+    body = "[" * 500_000
+    assert http.post("/pets", content=body, headers=headers).status_code == 400
 
 
 @pytest.mark.parametrize(
