@@ -1,5 +1,6 @@
 """JSON pointers (RFC 6901), which tie every stage back to the document."""
 
+from collections.abc import Container, Mapping
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
@@ -23,6 +24,19 @@ def split(pointer: str) -> list[str]:
 def of_ref(ref: str) -> str:
     """The pointer in a `$ref`'s fragment."""
     return unquote(ref.partition("#")[2])
+
+
+def nearest(pointer: str, known: Container[str]) -> str:
+    """`pointer` or its closest ancestor among those `known`; at last, the root."""
+    while pointer and pointer not in known:
+        pointer = pointer.rpartition("/")[0]
+    return pointer
+
+
+def moved(pointer: str, moves: Mapping[str, str]) -> str:
+    """Where `pointer` leads once the keys of `moves` stand at their values."""
+    start = nearest(pointer, moves)
+    return moves.get(start, "") + pointer[len(start) :]
 
 
 def resolve(data: Any, pointer: str) -> Any:

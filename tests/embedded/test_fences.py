@@ -5,6 +5,7 @@ import pytest
 
 from sdkloom.diagnostics import Diagnostics, Failure, Location
 from sdkloom.sources.embedded import fragments
+from sdkloom.sources.reading import decode
 from tests.merge.sites import page
 
 SPEC = """\
@@ -24,7 +25,7 @@ FENCE = f"```yaml\n{SPEC}```\n"
 
 
 def read(text):
-    return fragments(page("ping.md", text), Diagnostics())
+    return fragments(page("ping.md", decode(text.encode(), "ping.md")), Diagnostics())
 
 
 def failure(text):

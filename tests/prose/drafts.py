@@ -5,12 +5,13 @@ from pathlib import Path
 from sdkloom.diagnostics import Diagnostics
 from sdkloom.sources.document import Page
 from sdkloom.sources.prose import infer
+from sdkloom.sources.reading import decode
 
 PAGES = Path(__file__).parent / "pages"
 
 
 def draft(text, diagnostics=None):
-    page = Page("page.md", "page.md", text, read=None)
+    page = Page("page.md", "page.md", decode(text.encode(), "page.md"), read=None)
     return infer(page, Diagnostics() if diagnostics is None else diagnostics)
 
 

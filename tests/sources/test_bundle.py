@@ -122,13 +122,14 @@ def test_a_long_chain_of_schemas(tmp_path):
 
 
 @pytest.mark.parametrize("target", ["../../lib/pet.json", "link.json"])
-def test_the_bounds_of_a_local_document(tmp_path, target):
+def test_the_bounds_of_a_local_document(tmp_path, monkeypatch, target):
+    monkeypatch.chdir(tmp_path)
     entry = tmp_path / "project/spec/api.json"
     write(tmp_path, {entry: with_schemas(Pet={"$ref": target}), "lib/pet.json": TEXT})
     (entry.parent / "link.json").symlink_to(tmp_path / "lib/pet.json")
-    error = failure(entry, base=tmp_path, allow_ref=["li"])
+    error = failure(entry, allow_ref=["li"])
     assert error.diagnostic.code == "ref-out-of-bounds"
-    assert read(entry, base=tmp_path, allow_ref=["lib"]).data == with_schemas(Pet=TEXT)
+    assert read(entry, allow_ref=["lib"]).data == with_schemas(Pet=TEXT)
     (tmp_path / ".git").mkdir()
     assert read(entry).data == with_schemas(Pet=TEXT)
 

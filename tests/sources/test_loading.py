@@ -17,10 +17,11 @@ from tests.sources.documents import (
 
 
 @pytest.mark.parametrize("name", ["api.json", "api.yml", "api.txt", "api"])
-def test_one_file_passes_through_unchanged(tmp_path, name):
+def test_one_file_passes_through_unchanged(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
     write(tmp_path, {name: api("/b", "/a")})
-    assert read(name, base=tmp_path).data == api("/b", "/a")
-    assert read(name, f"./{name}", base=tmp_path).data == api("/b", "/a")
+    assert read(name).data == api("/b", "/a")
+    assert read(name, f"./{name}").data == api("/b", "/a")
 
 
 @pytest.mark.parametrize(
@@ -131,9 +132,10 @@ def test_a_spec_that_a_page_names_is_read_once(tmp_path):
     assert "spec.json" not in str(read(tmp_path).data)
 
 
-def test_pages_of_one_name_are_told_apart(tmp_path):
+def test_pages_of_one_name_are_told_apart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     write(tmp_path, {"one/api.md": page("/a"), "two/api.md": page("/b")})
-    paths = read("one/api.md", "two/api.md", base=tmp_path).data["paths"]
+    paths = read("one/api.md", "two/api.md").data["paths"]
     assert "two/api.md" in str(paths["/b"])
     assert str(tmp_path) not in str(paths)
 

@@ -12,7 +12,8 @@ import click
 
 from sdkloom.diagnostics import Diagnostic, Location
 from sdkloom.quoting import plain, shorten
-from sdkloom.workflows.run import Progress, Remark
+from sdkloom.sources.gathering import Progress
+from sdkloom.workflows.run import Remark
 
 _SHOWN_OF_A_KIND = 3
 _LONGEST_MESSAGE = 2000

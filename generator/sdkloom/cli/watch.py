@@ -12,10 +12,9 @@ from sdkloom.cli import terminal
 from sdkloom.diagnostics import Failure
 from sdkloom.output.folder import STAGE
 from sdkloom.sources.addresses import is_url
+from sdkloom.sources.recognition import DATA_SUFFIXES
 from sdkloom.workflows.addresses import STDIN
 from sdkloom.workflows.project import GENERATED, SPECS, find_providers
-
-_REFERABLE = (".json", ".yaml", ".yml")
 
 
 def watch_sources(
@@ -56,7 +55,7 @@ def _watch(generate: Callable[[], int], paths: Sequence[Path], output: Path) -> 
         if path.is_relative_to(output) or STAGE in path.parts:
             return False
         within = any(map(path.is_relative_to, inputs))
-        return (within or path.suffix in _REFERABLE) and is_noteworthy(change, name)
+        return (within or path.suffix in DATA_SUFFIXES) and is_noteworthy(change, name)
 
     # The first, empty batch shows that the watcher is up, so no change is missed.
     batches = watchfiles.watch(

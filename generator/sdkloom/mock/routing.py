@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl, unquote
 from sdkloom import ir
 from sdkloom.mock.exchange import Request
 
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _ORIGIN = re.compile(r"^(?:[^/]*//)?[^/]*")
 
 Match = tuple[ir.Operation, dict[str, str]]
@@ -29,7 +28,7 @@ class _Route:
     def rank(self) -> tuple[list[tuple[bool, int]], int]:
         """Lower is tried first: literal segments, then the fixed query."""
         segments = [
-            ("{" in each, -len(_PLACEHOLDER.sub("", each)))
+            ("{" in each, -len(ir.PLACEHOLDER.sub("", each)))
             for each in self.template.split("/")
         ]
         return [*segments, (True, 1)], -len(self.fixed_query)
@@ -37,7 +36,7 @@ class _Route:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         spanning = {p.name for p in self.operation.parameters if p.allow_reserved}
-        parts = _PLACEHOLDER.split(self.template)
+        parts = ir.PLACEHOLDER.split(self.template)
         return re.compile(
             "".join(
                 (
@@ -54,7 +53,7 @@ class _Route:
             return None
         if not (found := self._pattern.fullmatch(path)):
             return None
-        names = _PLACEHOLDER.findall(self.template)
+        names = ir.PLACEHOLDER.findall(self.template)
         return dict(zip(names, map(unquote, found.groups()), strict=True))
 
 
@@ -104,7 +103,7 @@ def path_of(url: str) -> str:
 
 
 def _filled(server: ir.Server) -> str:
-    return _PLACEHOLDER.sub(lambda m: server.variables.get(m[1], m[0]), server.url)
+    return ir.PLACEHOLDER.sub(lambda m: server.variables.get(m[1], m[0]), server.url)
 
 
 def _decoded(path: str) -> str:

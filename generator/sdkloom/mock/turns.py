@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sdkloom.mock.exchange import to_json
-from sdkloom.mock.values import at, sample_of_schema
+from sdkloom.mock.schemas import sample_of_schema
+from sdkloom.mock.values import at
+from sdkloom.sources.grammar import sequence
 
 _GREETING = "Hello! This answer comes from a mock, so no model has read your message."
 _AFTER_TOOL = "Thank you. The mock has received the result of the tool."
@@ -32,9 +34,9 @@ class Turn:
 def next_turn(inputs: Mapping[str, Any], example: Any) -> Turn:
     """A tool is called once for each thing that the user says."""
     said = inputs.get("messages", inputs.get("input"))
-    messages = [said] if isinstance(said, str) else _listed(said)
+    messages = [said] if isinstance(said, str) else sequence(said)
     last = at(messages, -1)
-    kinds = (at(each, "type") for each in (last, *_listed(at(last, "content"))))
+    kinds = (at(each, "type") for each in (last, *sequence(at(last, "content"))))
     has_result = any(each in _RESULTS for each in (at(last, "role"), *kinds))
     tool = None if has_result else _tool_to_call(inputs)
     if tool:
@@ -49,16 +51,12 @@ def next_turn(inputs: Mapping[str, Any], example: Any) -> Turn:
     return Turn(text, name, len(messages), len(to_json(messages)) // 4)
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def _tool_to_call(inputs: Mapping[str, Any]) -> dict[str, Any] | None:
     choice = inputs.get("tool_choice")
     if "none" in (choice, at(choice, "type")):
         return None
     chosen = at(choice, "function", "name") or at(choice, "name")
-    tools = (at(each, "function") or each for each in _listed(inputs.get("tools")))
+    tools = (at(each, "function") or each for each in sequence(inputs.get("tools")))
     named = (each for each in tools if at(each, "name"))
     return next((each for each in named if chosen in (None, each["name"])), None)
 

@@ -1,18 +1,13 @@
 """Values for replies: sampled whole, or written by us and then made to fit."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from sdkloom import ir
 from sdkloom.conventions.looking import items_of, objects
-from sdkloom.diagnostics import Diagnostics, Failure, Location
-from sdkloom.normalize import normalize
 from sdkloom.samples import Checker, Sampler
-from sdkloom.sources.document import Document
 
 _FULL_DEPTH = 3
 _COUNTER = 4
-_ROOT = "#/components/schemas/Root"
 
 
 class Values:
@@ -99,31 +94,3 @@ def put(value: Any, path: ir.FieldPath, new: Any) -> Any:
     copy = dict(value) if isinstance(value, dict) else {}
     copy[path[0]] = put(copy.get(path[0]), path[1:], new)
     return {key: item for key, item in copy.items() if item is not ir.UNSET}
-
-
-def sample_of_schema(schema: Any) -> Any:
-    """A value for a JSON Schema that came inside a request."""
-    if not isinstance(schema, Mapping) or not schema:
-        return {}
-    content = {"application/json": {"schema": {"$ref": _ROOT}}}
-    data = {
-        "openapi": "3.1.0",
-        "paths": {"/": {"get": {"responses": {"200": {"content": content}}}}},
-        "components": {"schemas": {"Root": _rebased(schema)}},
-    }
-    try:
-        api = normalize(Document(data, lambda _: Location("request")), Diagnostics())
-    except Failure:
-        return {}
-    return Values(api).of(api.operations[0].responses[0].contents[0])
-
-
-def _rebased(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_rebased(each) for each in value]
-    if not isinstance(value, Mapping):
-        return value
-    copy = {key: _rebased(item) for key, item in value.items()}
-    if isinstance(target := copy.get("$ref"), str) and target.startswith("#"):
-        copy["$ref"] = _ROOT + target[1:]
-    return copy

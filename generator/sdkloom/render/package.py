@@ -6,7 +6,8 @@ from collections.abc import Mapping
 
 from sdkloom.plan.sdk import Sdk
 from sdkloom.render.client import client_context
-from sdkloom.render.docstrings import clean, docstring
+from sdkloom.render.docs.markdown import one_line
+from sdkloom.render.docstrings import docstring
 from sdkloom.render.imports import from_import, import_block
 from sdkloom.render.resources import ResourceModule
 from sdkloom.render.templates import Templates
@@ -15,7 +16,7 @@ from sdkloom.render.types import TypesModule
 
 def package_files(sdk: Sdk, templates: Templates) -> dict[str, str]:
     runtime = templates.runtime()
-    title = " ".join(clean(sdk.api.title).split()) or sdk.package
+    title = one_line(sdk.api.title) or sdk.package
     public = _exports(runtime["public.py"])
     files = {
         "__init__.py": templates.render(

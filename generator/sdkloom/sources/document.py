@@ -21,7 +21,7 @@ class Document:
 
 @dataclass(frozen=True)
 class Page:
-    """The text of one file or URL.
+    """The text of one file or URL, with plain line ends and no byte order mark.
 
     `address` is where it was read. `name` is the same on every machine: the path
     below the folder or site that was given, or the file's own name. `read` gives a

@@ -63,7 +63,7 @@ class Gatherer:
                 f"{shown(source)!r} is not a file, a folder or an http(s) URL",
                 "Give a path, a URL that starts with https://, or `-`.",
             )
-        return str(self.reader.base / os.path.expanduser(source))
+        return str(Path(os.path.expanduser(source)))
 
     def wants(self, address: str, site: Site) -> bool:
         if matches(address, site, self.exclude):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from sdkloom.diagnostics import Diagnostics, Failure, Location, UpstreamFailure
 from sdkloom.sources import grammar, recognition
@@ -43,7 +42,6 @@ def load(
     sources: Sequence[str],
     diagnostics: Diagnostics,
     *,
-    base: Path | None = None,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     allow_ref: Sequence[str] = (),
@@ -51,10 +49,9 @@ def load(
 ) -> Document:
     """Reads files, folders, URLs, `llms.txt` indexes and `-` as one document.
 
-    Relative paths are from `base`. `progress` is given the pages fetched so far and
-    their total.
+    `progress` is given the pages fetched so far and their total.
     """
-    with closing(Reader(base or Path(), allow_ref)) as reader, collector_paused():
+    with closing(Reader(allow_ref)) as reader, collector_paused():
         pages = Gatherer(reader, diagnostics, include, exclude, progress).gather(
             sources
         )

@@ -86,10 +86,9 @@ def as_upstream(failure: Failure) -> UpstreamFailure:
 class Reader:
     """Reads each address once, and remembers which page referred to which."""
 
-    def __init__(self, base: Path, allow_ref: Sequence[str]) -> None:
-        self.base = base
+    def __init__(self, allow_ref: Sequence[str]) -> None:
         self.allowed = Bounds(
-            [each if is_url(each) else str(real(base / each)) for each in allow_ref]
+            [each if is_url(each) else str(real(each)) for each in allow_ref]
         )
         self.texts: dict[str, tuple[str, str]] = {}
         self.referrers: dict[str, set[str]] = {}
@@ -119,8 +118,8 @@ class Reader:
 
     def standard_input(self) -> Page:
         text = read_stream(sys.stdin.buffer, STDIN)
-        site = self.local_site(str(self.base))
-        page = self.page(str(self.base / STDIN), text, site)
+        site = self.local_site(".")
+        page = self.page(STDIN, text, site)
         return Page(STDIN, "stdin", text, page.read)
 
     def read(self, address: str, site: Site) -> Page:

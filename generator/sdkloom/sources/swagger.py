@@ -67,10 +67,7 @@ class _Upgrader:
 
     def origin(self, pointer: str) -> str:
         """Where, in the old document, the value at `pointer` stood."""
-        prefix = pointer
-        while prefix and prefix not in self._moves:
-            prefix = prefix.rpartition("/")[0]
-        return self._moves.get(prefix, "") + pointer[len(prefix) :]
+        return pointers.moved(pointer, self._moves)
 
     def document(self) -> Json:
         root = self._root

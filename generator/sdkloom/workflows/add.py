@@ -8,7 +8,8 @@ from sdkloom.provider import Provider
 from sdkloom.provider_file import dump_provider
 from sdkloom.sources.addresses import is_url
 from sdkloom.workflows.addresses import STDIN, for_storing
-from sdkloom.workflows.generate import Prepared, prepare, require_package_name, writing
+from sdkloom.workflows.generate import Prepared, prepare, require_package_name
+from sdkloom.workflows.locking import writing
 from sdkloom.workflows.project import SETTINGS, SNAPSHOT, ProviderFolder
 from sdkloom.workflows.run import Run
 from sdkloom.workflows.snapshots import take_snapshot

@@ -8,7 +8,7 @@ from sdkloom.drift import Change
 from sdkloom.provider import Provider
 from sdkloom.sources.document import Document
 from sdkloom.workflows.changes import Comparison
-from sdkloom.workflows.generate import reading
+from sdkloom.workflows.locking import reading
 from sdkloom.workflows.project import ProviderFolder
 from sdkloom.workflows.run import Run, counted
 

@@ -12,8 +12,9 @@ from sdkloom.plan.words import is_package_name
 from sdkloom.provider import Provider
 from sdkloom.provider_file import PACKAGE_RULE
 from sdkloom.sources.document import Document
+from sdkloom.workflows.locking import writing
 from sdkloom.workflows.project import ProviderFolder
-from sdkloom.workflows.run import Finding, Run, counted
+from sdkloom.workflows.run import Run, counted
 
 
 @dataclass(frozen=True)
@@ -87,34 +88,6 @@ def require_package_name(package: str) -> None:
     if not is_package_name(package):
         message = f"{package!r} cannot be the name of a Python package"
         raise Failure("package-name", message, f"{PACKAGE_RULE} Pass it as --package.")
-
-
-@contextmanager
-def writing(folders: Sequence[Path], run: Run) -> Iterator[None]:
-    """Have the folders, the SDK's first, to ourselves and in a whole state."""
-    with output.locked(folders[0], run.waiting):
-        if output.recover(folders, force=run.force):
-            with run.about() as diagnostics:
-                diagnostics.note(
-                    "recovered",
-                    "completed the work of a run that was interrupted",
-                    location=Location(str(folders[0])),
-                )
-        yield
-
-
-@contextmanager
-def reading(folder: ProviderFolder, run: Run) -> Iterator[None]:
-    """See a provider in a whole state, changing nothing."""
-    with output.locked(folder.sdk, run.waiting, writing=False):
-        if output.is_interrupted(folder.sdk):
-            raise Finding(
-                "interrupted",
-                "a run was interrupted while it wrote here",
-                f"Complete it with: sdkloom generate -p {folder.name}",
-                location=Location(str(folder.sdk)),
-            )
-        yield
 
 
 def prepare(

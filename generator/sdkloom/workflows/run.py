@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sdkloom.diagnostics import Diagnostic, Diagnostics, Failure, Locator
+from sdkloom.sources import load
 from sdkloom.sources.document import Document
-
-Progress = Callable[[int, int], None]
+from sdkloom.sources.gathering import Progress
 
 
 def counted(count: int, noun: str) -> str:
@@ -61,7 +61,6 @@ class Run:
         exclude: Sequence[str] = (),
         allow_ref: Sequence[str] = (),
     ) -> Document:
-        from sdkloom.sources import load
 
         diagnostics, document = Diagnostics(), None
         try:

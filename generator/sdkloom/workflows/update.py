@@ -7,7 +7,8 @@ from sdkloom.drift import Change, Section
 from sdkloom.output.folder import encode
 from sdkloom.sources.snapshot import dump
 from sdkloom.workflows.changes import Comparison
-from sdkloom.workflows.generate import prepare, reading, writing
+from sdkloom.workflows.generate import prepare
+from sdkloom.workflows.locking import reading, writing
 from sdkloom.workflows.project import SNAPSHOT, ProviderFolder
 from sdkloom.workflows.releases import CHANGELOG, next_version, with_entry
 from sdkloom.workflows.run import Run

@@ -29,7 +29,7 @@ WORTH_PARSING = re.compile(r"openapi|swagger|paths|````ya?ml", re.IGNORECASE)
 
 def fragments(page: Page, diagnostics: Diagnostics) -> list[Document]:
     """Each OpenAPI document in `page`; none for a guide."""
-    text = page.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = page.text
     if ENDS_BEFORE_FENCE.search(text[-200:]):
         raise Failure(
             "fence-not-closed",

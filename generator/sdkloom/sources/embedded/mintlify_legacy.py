@@ -6,7 +6,7 @@ from typing import Any
 from sdkloom import pointers
 from sdkloom.diagnostics import Location
 from sdkloom.sources.document import Document
-from sdkloom.sources.grammar import mapping, sequence
+from sdkloom.sources.grammar import list_at, mapping, mapping_at, sequence
 
 Json = dict[str, Any]
 
@@ -24,10 +24,7 @@ def convert(document: Document) -> Document:
     data = conversion.document()
 
     def locate(pointer: str) -> Location:
-        known = pointer
-        while known not in conversion.origins:
-            known = known.rpartition("/")[0]
-        return document.locate(conversion.origins[known] + pointer[len(known) :])
+        return document.locate(pointers.moved(pointer, conversion.origins))
 
     return Document(data, locate)
 
@@ -35,9 +32,9 @@ def convert(document: Document) -> Document:
 class _Conversion:
     def __init__(self, data: Json) -> None:
         self.record: Json = data["paths"]
-        self.schemas = dict(mapping(mapping(data.get("components")).get("schemas")))
+        self.schemas = dict(mapping_at(data.get("components"), "schemas"))
         self.schemes: Json = {}
-        self.origins = {"": "", "/servers": "/paths/servers"}
+        self.origins = {"/servers": "/paths/servers"}
 
     def document(self) -> Json:
         record, request = self.record, mapping(self.record.get("request"))
@@ -51,7 +48,7 @@ class _Conversion:
         required = any(
             mapping(schema).get("required") is True
             for media in mapping(request.get("body")).values()
-            for schema in sequence(mapping(media).get("schemaArray"))
+            for schema in list_at(media, "schemaArray")
         )
         operation = {
             "deprecated": record.get("deprecated"),
@@ -74,7 +71,7 @@ class _Conversion:
     def requirement(self, option: Any) -> Json:
         credentials = [
             (place, name, mapping(scheme))
-            for place, named in mapping(mapping(option).get("parameters")).items()
+            for place, named in mapping_at(option, "parameters").items()
             for name, scheme in mapping(named).items()
         ]
         required: Json = {}
@@ -96,7 +93,7 @@ class _Conversion:
                 to = pointers.join(at, "parameters", len(found))
                 source = pointers.join("/paths/request/parameters", place, name)
                 self.origins[to] = source
-                options = sequence(mapping(entry).get("schema"))
+                options = list_at(entry, "schema")
                 first = mapping(options[0]) if options else {}
                 parameter = {"name": name, "in": place} | mapping(entry)
                 parameter["required"] = place == "path" or first.get("required") is True
@@ -125,7 +122,7 @@ class _Conversion:
         for media_type, media in by_type.items():
             if media_type == NO_CONTENT:
                 continue
-            options = sequence(mapping(media).get("schemaArray"))
+            options = list_at(media, "schemaArray")
             to = pointers.join(at, "content", media_type)
             self.origins[to] = origin = pointers.join(source, media_type)
             schema = self.union(options, f"{to}/schema", f"{origin}/schemaArray")
@@ -133,7 +130,7 @@ class _Conversion:
             # The platform makes up an example of placeholders where the spec had none.
             if examples := {
                 name: example
-                for name, example in mapping(mapping(media).get("examples")).items()
+                for name, example in mapping_at(media, "examples").items()
                 if example and not PLACEHOLDER.search(repr(example))
             }:
                 content[media_type]["examples"] = examples
@@ -163,11 +160,7 @@ class _Conversion:
             del schema["required"]
         if "requiredProperties" in schema:
             schema["required"] = schema.pop("requiredProperties")
-        if schema.get("type") == "any":
-            del schema["type"]
-        elif schema.get("type") == "file":
-            schema |= {"type": "string", "format": "binary"}
-        elif kind := re.fullmatch(r"enum<(\w+)>", str(schema.get("type"))):
+        if kind := re.fullmatch(r"enum<(\w+)>", str(schema.get("type"))):
             schema["type"] = kind[1]
         if "properties" in schema:
             fields = mapping(schema["properties"]).items()

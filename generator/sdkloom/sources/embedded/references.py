@@ -53,7 +53,7 @@ def named_operations(text: str, page: Page, diagnostics: Diagnostics) -> list[Do
 
 def in_usual_spec(page: Page, diagnostics: Diagnostics) -> list[Document]:
     """The operation that front matter names alone, from where sites keep their spec."""
-    for named in _in_front_matter("\n".join(page.text.splitlines()), page):
+    for named in _in_front_matter(page.text, page):
         for place in (p for name in USUAL_SPECS for p in _places(name, page.address)):
             with suppress(Failure):
                 return [_operation(named, page.read(place), diagnostics)]

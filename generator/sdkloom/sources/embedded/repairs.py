@@ -3,7 +3,14 @@
 import re
 from typing import Any
 
-from sdkloom.sources.grammar import METHODS, mapping, operations, sequence, walk
+from sdkloom.sources.grammar import (
+    METHODS,
+    mapping,
+    mapping_at,
+    operations,
+    sequence,
+    walk,
+)
 
 Json = dict[str, Any]
 
@@ -32,7 +39,7 @@ def repair(data: Json, above: list[str], page: str) -> None:
         for holder in [each, *map(mapping, sequence(each.get("security")))]:
             for key in list(filter(EDITOR_STATE.match, holder)):
                 del holder[key]
-    schemes = mapping(mapping(data.get("components")).get("securitySchemes"))
+    schemes = mapping_at(data.get("components"), "securitySchemes")
     for scheme in schemes.values():
         _repair_scheme(mapping(scheme))
     if not schemes:
@@ -54,8 +61,8 @@ def _repair_operation(operation: Json) -> None:
             if tags and "operationId" in operation:
                 operation["operationId"] = f"{tags[-1]}_{operation['operationId']}"
     # GitBook writes a dash for the type of a body that is not there.
-    content = mapping(mapping(operation.get("requestBody")).get("content")).values()
-    types = [mapping(mapping(media).get("schema")).get("type") for media in content]
+    content = mapping_at(operation.get("requestBody"), "content").values()
+    types = [mapping_at(media, "schema").get("type") for media in content]
     if types and all(each in ("-", "–", "—") for each in types):
         del operation["requestBody"]
     responses = mapping(operation.get("responses"))

@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from sdkloom.diagnostics import Diagnostics
 from sdkloom.sources.document import Document, Page
-from sdkloom.sources.grammar import METHODS, mapping, operations, sequence
+from sdkloom.sources.grammar import (
+    METHODS,
+    mapping,
+    mapping_at,
+    operations,
+    sequence,
+)
 from sdkloom.sources.merge import access, names
 from sdkloom.sources.merge.components import Components, mark_owner
 from sdkloom.sources.merge.endpoints import Entry, group, read_entries
@@ -47,7 +53,7 @@ def merge(parts: Sequence[tuple[Page, Document]], diagnostics: Diagnostics) -> D
 
 
 def _alone(part: Part) -> Document:
-    schemas = mapping(mapping(part.data.get("components")).get("schemas")).values()
+    schemas = mapping_at(part.data.get("components"), "schemas").values()
     for each in [*(operation for _, _, operation in operations(part.data)), *schemas]:
         mapping(each).setdefault(SOURCE, part.page)
     return Document(part.data, part.locate)

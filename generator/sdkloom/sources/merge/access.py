@@ -10,7 +10,7 @@ from typing import Any
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostics
-from sdkloom.sources.grammar import mapping
+from sdkloom.sources.grammar import mapping, mapping_at
 from sdkloom.sources.merge import names
 from sdkloom.sources.merge.endpoints import Entry, url
 from sdkloom.sources.merge.graph import Node, Reader
@@ -70,8 +70,9 @@ class Schemes:
         self._identities: dict[tuple[Part, str], str] = {}
         alike: dict[str, list[tuple[str, Node]]] = defaultdict(list)
         for reader in readers:
-            components = mapping(reader.part.data.get("components"))
-            for name, raw in mapping(components.get("securitySchemes")).items():
+            for name, raw in mapping_at(
+                reader.part.data.get("components"), "securitySchemes"
+            ).items():
                 at = pointers.join("/components/securitySchemes", name)
                 scheme = reader.read(mapping(raw), "securityScheme", at)
                 self._identities[reader.part, name] = identity = _identity(scheme)
@@ -88,7 +89,7 @@ class Schemes:
         options: Requirements = []
         for entry in entries:
             part = entry.operation.part
-            declares = mapping(part.data.get("components")).get("securitySchemes")
+            declares = mapping_at(part.data.get("components"), "securitySchemes")
             if entry.security is not None or declares and not entry.is_inferred:
                 options += [
                     self._renamed(each, part) for each in entry.security or [{}]
@@ -121,6 +122,6 @@ def _wishes(alike: list[tuple[str, Node]]) -> list[str]:
 def _with_all_scopes(schemes: list[Node]) -> Node:
     for name, flow in mapping(schemes[0].get("flows")).items():
         for other in schemes[1:]:
-            scopes = mapping(mapping(other["flows"][name]).get("scopes"))
-            mapping(flow)["scopes"] = scopes | mapping(mapping(flow).get("scopes"))
+            scopes = mapping_at(other["flows"][name], "scopes")
+            mapping(flow)["scopes"] = scopes | mapping_at(flow, "scopes")
     return schemes[0]

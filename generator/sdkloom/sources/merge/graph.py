@@ -11,7 +11,14 @@ from urllib.parse import quote
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Location
-from sdkloom.sources.grammar import FIELDS, kind_below, lookup, mapping, sequence
+from sdkloom.sources.grammar import (
+    FIELDS,
+    kind_below,
+    lookup,
+    mapping,
+    mapping_at,
+    sequence,
+)
 from sdkloom.sources.merge.part import Part
 
 # The keywords of a schema that hold a schema or a list of them, and a map of them.
@@ -76,7 +83,7 @@ class Schema(Node):
                     if isinstance(child, Schema):
                         yield key if key.endswith("Of") else f"{key}/{index}", child
             elif key == "discriminator":
-                for tag, link in mapping(mapping(value).get("mapping")).items():
+                for tag, link in mapping_at(value, "mapping").items():
                     if isinstance(link, Link):
                         yield f"mapping/{tag}", link.target
 
@@ -126,7 +133,7 @@ class Reader:
 
     def unused_schemas(self) -> list[Schema]:
         """The component schemas that nothing read so far refers to."""
-        schemas = mapping(mapping(self.part.data.get("components")).get("schemas"))
+        schemas = mapping_at(self.part.data.get("components"), "schemas")
         places = [pointers.join("/components/schemas", name) for name in schemas]
         unused = [place for place in places if place not in self.named]
         refs = [{"$ref": f"#{quote(place)}"} for place in unused]
@@ -203,7 +210,7 @@ class Reader:
         refs = dict(mapping(raw.get("mapping")))
         for member in [] if refs else sequence(union.get("oneOf", union.get("anyOf"))):
             place, target = self._find(mapping(member).get("$ref"))
-            fields = mapping(mapping(target).get("properties"))
+            fields = mapping_at(target, "properties")
             tag = mapping(fields.get(str(raw.get("propertyName"))))
             if target and not tag.keys() & {"enum", "const"}:
                 refs[pointers.split(place)[-1]] = member["$ref"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from sdkloom.sources.grammar import mapping
+from sdkloom.sources.grammar import mapping_at
 from sdkloom.sources.merge.endpoints import Entry
 from sdkloom.sources.merge.graph import Node, Schema
 from sdkloom.sources.merge.shapes import unwrap
@@ -15,7 +15,7 @@ def gather(nodes: list[Any], key: str) -> dict[str, list[Node]]:
     """What the nodes' maps under `key` hold, by name."""
     found: dict[str, list[Node]] = {}
     for node in nodes:
-        for name, child in mapping(mapping(node).get(key)).items():
+        for name, child in mapping_at(node, key).items():
             if isinstance(child, Node):
                 found.setdefault(name, []).append(child)
     return found

@@ -34,14 +34,14 @@ _MARKDOWN = re.compile(
 
 def site_access(guides: Sequence[Page]) -> Access:
     """The base URL and credentials that a site states apart from its endpoints."""
-    return in_guides([_blocks(_text(page)) for page in guides])
+    return in_guides([_blocks(page.text) for page in guides])
 
 
 def infer(
     page: Page, diagnostics: Diagnostics, site: Access = _UNSAID
 ) -> Document | None:
     """The operations that `page` describes, or None if it is no API reference."""
-    text = _text(page)
+    text = page.text
     blocks = list(without_false_labels(_blocks(text)))
     base = base_url(blocks)
     survey = Survey(blocks, base)
@@ -64,10 +64,6 @@ def infer(
             location=Location(page.address, section.line),
         )
     return None
-
-
-def _text(page: Page) -> str:
-    return re.sub(r"\r\n?", "\n", page.text.removeprefix("\ufeff"))
 
 
 def _is_cut_off(text: str, survey: Survey) -> bool:

@@ -1,4 +1,4 @@
-"""Where requests go and how they are authorised; and keeping credentials out."""
+"""Where requests go and how they are authorised."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from typing import Any
 from sdkloom.sources.prose.blocks import Block, Table, plain
 from sdkloom.sources.prose.draft import Draft
 from sdkloom.sources.prose.endpoints import Endpoint
+from sdkloom.sources.prose.redaction import CREDENTIAL
 
 _BASE_LABEL = re.compile(
     r"base[ _-]?(?:url|uri|address)|api (?:host|root)|(?:基础|服务|根|基)(?:地址|路径| ?url)"
@@ -22,23 +23,8 @@ _REAL_ORIGIN = re.compile(
     r"https?://(?:localhost|[a-z\d-]++(?:\.[a-z\d-]++)++)(?::\d++)?", re.I | re.A
 )
 _PLACEHOLDER = re.compile(r"[/.-](?:your|my-|xxx)", re.I)
-_CREDENTIAL = re.compile(
-    r"(?:^|[_-])(?:api[_-]?key|(?:access|auth|api|refresh|id)[_-]?token|secret"
-    r"(?:[_-]?key)?|password|authorization|(?:access|subscription|app)[_-]?key)$"
-    r"|^(?:x-)?(?:key|token)$|^cookie$",
-    re.I,
-)
 _HEADER = re.compile(r"(?<![\w-])([\w-]{3,40}+)[\"'`]?[:：] ?[\"'`]?(\S++ ?)", re.A)
-_KEY_TEXT = re.compile(
-    r"(?<![\w-])(?:(?:sk|pk|rk|hf|gsk|r8|ghp|xai)[-_](?=[\w-]{0,80}\d)[\w-]{12,}+"
-    r"|eyJ[\w-]{8,}+\.[\w.-]++|(?:AKIA|AIza)[\w-]{16,}+)"
-    r"|(?<=Bearer )(?=[\w.-]{0,80}\d)[\w.=-]{12,}+"
-    r"|(?:(?<=key=)|(?<=token=)|(?<=signature=))[^\s&\"'`]++",
-    re.A,
-)
 _SAYS_FORM = re.compile("bearer|basic|key|token|sign|密钥|令牌|签名", re.I)
-_HIDDEN = "REDACTED"
-
 ASSUMED = {"bearerAuth": {"type": "http", "scheme": "bearer"}}
 """For a page that asks for `Authorization` and says nothing of what goes in it."""
 
@@ -60,18 +46,6 @@ def in_guides(guides: Sequence[Sequence[Block]]) -> Access:
         max(bases, key=bases.count) if is_agreed else "",
         max(said, key=said.count, default={}),
     )
-
-
-def redacted(value: Any, name: str = "") -> Any:
-    """`value` without anything that is named, or looks, like a credential."""
-    if isinstance(value, dict):
-        return {key: redacted(member, key) for key, member in value.items()}
-    if isinstance(value, list):
-        return [redacted(item, name) for item in value]
-    if isinstance(value, str):
-        is_secret = _CREDENTIAL.search(name) and (len(value) > 15 or len(name) > 5)
-        return _HIDDEN if is_secret else _KEY_TEXT.sub(_HIDDEN, value)
-    return value
 
 
 def _texts(block: Block) -> list[str]:
@@ -154,7 +128,7 @@ def page_schemes(drafts: Sequence[Draft], blocks: Sequence[Block]) -> dict[str, 
 def _is_scheme(name: str, value: str) -> bool:
     if name.lower() in ("key", "token", "password", "secret", "cookie"):
         return bool(re.search(r"api.?(?:key|token|密钥)", value, re.I))
-    return bool(_CREDENTIAL.search(name))
+    return bool(CREDENTIAL.search(name))
 
 
 def _schemes(values: dict[str, str], place: str) -> dict[str, Any]:

@@ -54,6 +54,7 @@ _LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\([^()\n]*+\)")
 _BREAK = re.compile(r"<br\s*+/?>|</?(?:p|li|ul|div|summary|details)>", re.I)
 _TAG = re.compile(r"</?(?:a|span|font|mark|em|i|sup|small|Badge|Tag)\b[^<>]*+>")
 _BADGE = re.compile(r"<Badge\b[^<>]{0,80}?text=\"([^\"<>]*+)\"[^<>]*+>")
+_ASIDE = re.compile(r"[(（][^()（）]*+[)）]")
 _ESCAPE = re.compile(r"\\([_*\[\]<>{}|.()-])")
 
 
@@ -66,3 +67,7 @@ def inline(markdown: str) -> str:
 
 def plain(text: str) -> str:
     return " ".join(text.replace("`", "").replace("**", "").split())
+
+
+def without_asides(text: str) -> str:
+    return _ASIDE.sub("", text)

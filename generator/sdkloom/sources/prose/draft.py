@@ -47,6 +47,13 @@ class Draft:
         listed = any(root.properties for root in self.roots.values())
         return listed or self.has_sections or bool(self.unread)
 
+    def stream_type(self, says_events: bool) -> str:
+        """The media type of its stream; `says_events` if the page speaks of SSE."""
+        form = self.media_types.get("stream")
+        if form == "events" or says_events:
+            return "text/event-stream"
+        return "application/x-ndjson" if form else ""
+
     def add_sample(self, place: str, line: int, value: Any) -> None:
         self.samples[place].append((line, value))
         self._keys[place].update(value if isinstance(value, dict) else ())

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 from typing import Any
 
-from sdkloom.sources.prose.blocks import plain
+from sdkloom.sources.prose.blocks import plain, without_asides
 from sdkloom.sources.prose.shapes import Shape
 
 _TYPE_WORDS = {
@@ -170,7 +170,7 @@ def _stated_values(text: str) -> list[str]:
 
 
 def _values(text: str, kind: str) -> list[Any]:
-    bare = re.sub(r"[(（][^()（）]*+[)）]", "", text).strip(" []")
+    bare = without_asides(text).strip(" []")
     found = [_VALUE.fullmatch(part.strip()) for part in _VALUE_GAP.split(bare)]
     words = [each[each.lastindex or 0] for each in found if each]
     if len(words) < len(found) or {"etc", "etc.", "...", "more"} & set(words):

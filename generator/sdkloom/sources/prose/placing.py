@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sdkloom.sources.prose.blocks import Heading, plain
+from sdkloom.sources.prose.blocks import Heading, plain, without_asides
 from sdkloom.sources.prose.draft import Draft, Unread
 from sdkloom.sources.prose.entries import NAME, Entry, Listing
 from sdkloom.sources.prose.outline import Context
@@ -281,7 +281,7 @@ def _stem(name: str) -> str:
 
 def _names_in(heading: str) -> list[str]:
     """The words of a heading that may name a field, likeliest first."""
-    text = re.sub(r"[(（][^()（）]*+[)）]", "", heading[:200])
+    text = without_asides(heading[:200])
     words = re.findall(NAME, plain(text), re.A)
     topic = [word for word in words if not is_vocabulary(word)] or words[:1]
     names = re.findall(rf"`({NAME})`", text, re.A)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sdkloom.sources.prose.blocks import plain
+from sdkloom.sources.prose.blocks import plain, without_asides
 
 _COLUMNS = {
     "name": "name|parameter|param|field|property|attribute|key|argument|header|"
@@ -116,7 +116,7 @@ def role_of(heading: str) -> Role:
         side = "response" if status.startswith("2") else "error"
     else:
         status = ""
-    topic = _KNOWN.sub("", re.sub(r"[(（][^()（）]*+[)）]", "", words))
+    topic = _KNOWN.sub("", without_asides(words))
     pure = is_status or not re.search(r"[^\W\d一二三四五六七八九十]", topic)
     return Role(
         side="" if side == "other" and not pure else side,

@@ -7,15 +7,13 @@ from typing import Any
 
 from jsonschema_rs import ValidationError
 
+from sdkloom.quoting import shorten
+
 BRIEF = 60
 
 
 def brief(value: Any, most: int = BRIEF) -> str:
-    return shortened(json.dumps(value, ensure_ascii=False, default=str), most)
-
-
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 3] + "..."
+    return shorten(json.dumps(value, ensure_ascii=False, default=str), most)
 
 
 def details(error: ValidationError) -> dict[str, Any]:
@@ -59,7 +57,7 @@ def explain(error: ValidationError) -> tuple[str, str]:
         case "additionalProperties" | "unevaluatedProperties":
             names = ", ".join(f"`{name}`" for name in facts["unexpected"])
             remedy = "Check its spelling and indentation; extensions start with `x-`."
-            return f"{shortened(names, 2 * BRIEF)} does not belong here", remedy
+            return f"{shorten(names, 2 * BRIEF)} does not belong here", remedy
         case "type":
             wanted = " or ".join(facts["types"])
             problem = f"{subject} is {found}, which is not of type {wanted}"

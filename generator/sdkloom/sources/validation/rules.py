@@ -14,10 +14,11 @@ from jsonschema_path import SchemaPath
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostic
+from sdkloom.quoting import shorten
 from sdkloom.sources import grammar
 from sdkloom.sources.bundle import UNRESOLVED
 from sdkloom.sources.validation.contradictions import COMBINERS, parts_of
-from sdkloom.sources.validation.messages import BRIEF, brief, causes, explain, shortened
+from sdkloom.sources.validation.messages import BRIEF, brief, causes, explain
 from sdkloom.sources.validation.screening import (
     is_well_formed,
     metaschema_of,
@@ -239,4 +240,4 @@ def as_diagnostic(check: str, error: Any, pointer: str) -> Diagnostic:
         message = f"required, but not among the properties: {', '.join(names)}"
         pointer += "/required"
     pointer = pointers.join(pointer, *error.path)
-    return Diagnostic(code, "error", shortened(message, 4 * BRIEF), remedy, pointer)
+    return Diagnostic(code, "error", shorten(message, 4 * BRIEF), remedy, pointer)
