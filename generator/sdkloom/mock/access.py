@@ -6,7 +6,6 @@ from sdkloom import ir
 from sdkloom.mock.exchange import Refusal, Reply, Request, json_reply
 from sdkloom.mock.routing import base_paths, path_of
 
-_PREFIXES = {"basic": "Basic ", "oauth2": "Bearer "}
 _BASIC = ir.Scheme("basic")
 
 
@@ -22,7 +21,7 @@ def require_credentials(api: ir.Api, operation: ir.Operation, request: Request) 
 
 
 def _prefix(scheme: ir.Scheme) -> str:
-    return scheme.prefix or _PREFIXES.get(scheme.kind, "")
+    return "Basic " if scheme.kind == "basic" else scheme.prefix
 
 
 def _shown(scheme: ir.Scheme) -> str:
