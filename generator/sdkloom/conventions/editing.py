@@ -23,7 +23,6 @@ from sdkloom.ir import (
 
 Change = Callable[[Type], Type]
 
-BOOLEAN = Scalar("boolean")
 INTEGER = Scalar("integer")
 
 

@@ -13,6 +13,7 @@ from sdkloom.ir.http import (
     Response,
     Scheme,
     Server,
+    essence_of,
 )
 from sdkloom.ir.types import (
     ANY,
@@ -77,5 +78,6 @@ __all__ = [
     "UNSET",
     "Union",
     "children",
+    "essence_of",
     "is_null",
 ]

@@ -56,6 +56,15 @@ class Content:
     # How parts are written by position, as the document has it.
     unmodelled: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def essence(self) -> str:
+        return essence_of(self.media_type)
+
+
+def essence_of(media_type: str) -> str:
+    """A media type without its parameters."""
+    return media_type.partition(";")[0].strip().lower()
+
 
 @frozen
 class Body:
@@ -90,6 +99,13 @@ class Server:
     pointer: str = ""
     # The values that a variable is limited to.
     choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def default_url(self) -> str:
+        url = self.url
+        for name, default in self.variables.items():
+            url = url.replace(f"{{{name}}}", default)
+        return url
 
 
 @frozen

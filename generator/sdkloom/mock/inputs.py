@@ -137,9 +137,8 @@ def _pairs(text: str, separator: str = "&") -> Pairs:
 def _content_for(body: ir.Body, request: Request) -> ir.Content:
     exact_first = sorted(body.contents, key=lambda each: "*" in each.media_type)
     for content in exact_first:
-        declared = content.media_type.partition(";")[0].strip().lower()
         both_json = content.kind == "json" and request.media_type == "application/json"
-        if both_json or fnmatchcase(request.media_type, declared):
+        if both_json or fnmatchcase(request.media_type, content.essence):
             return content
     wanted = " or ".join(each.media_type for each in body.contents)
     raise Refusal(415, f"The Content-Type must be {wanted}.", "Content-Type")

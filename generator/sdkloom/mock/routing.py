@@ -95,15 +95,11 @@ class Router:
 
 
 def base_paths(servers: tuple[ir.Server, ...]) -> list[str]:
-    return list(dict.fromkeys(["", *(path_of(_filled(each)) for each in servers)]))
+    return list(dict.fromkeys(["", *(path_of(each.default_url) for each in servers)]))
 
 
 def path_of(url: str) -> str:
     return _ORIGIN.sub("", url.partition("?")[0]).rstrip("/")
-
-
-def _filled(server: ir.Server) -> str:
-    return ir.PLACEHOLDER.sub(lambda m: server.variables.get(m[1], m[0]), server.url)
 
 
 def _decoded(path: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sdkloom.ir import UNSET, Meta, Type
 from sdkloom.normalize.reading import Part
+from sdkloom.sources.grammar import LOWER_BOUNDS, UPPER_BOUNDS
 
 SHAPING = frozenset(
     {"$ref", "$recursiveRef", "$dynamicRef", "allOf", "anyOf", "oneOf", "type", "enum"}
@@ -21,9 +22,7 @@ _MODELLED = (
     | {"$defs", "definitions", "$schema", "$id", "$comment", "$anchor"}
     | {"$recursiveAnchor", "$dynamicAnchor", "externalDocs"}
 )
-_LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
-_UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
-_NUMBERS = (*_LOWER, *_UPPER, "multipleOf", "minContains", "maxContains")
+_NUMBERS = (*LOWER_BOUNDS, *UPPER_BOUNDS, "multipleOf", "minContains", "maxContains")
 _CONSTRAINTS = frozenset({*_NUMBERS, "pattern", "uniqueItems"})
 _NOTHING: dict[str, Any] = {}
 _PLAIN = SHAPING - {"patternProperties"} | {*NULLABLE, "title", "description"}
@@ -116,8 +115,8 @@ def _both(
     for key, value in under.items():
         if found[key] == value or not is_rule(key):
             continue
-        if key in _LOWER or key in _UPPER:
-            found[key] = (max if key in _LOWER else min)(value, found[key])
+        if key in LOWER_BOUNDS or key in UPPER_BOUNDS:
+            found[key] = (max if key in LOWER_BOUNDS else min)(value, found[key])
         elif key == "allOf":
             rivals += value
         else:

@@ -14,6 +14,7 @@ from sdkloom.ir import (
     Scalar,
     Type,
     children,
+    essence_of,
 )
 from sdkloom.normalize.annotations import SHAPING
 from sdkloom.normalize.reading import SCHEMAS, Part
@@ -42,7 +43,7 @@ def read_encodings(media: Part) -> dict[str, Encoding]:
 
 
 def kind_of(media_type: str) -> MediaKind:
-    essence = media_type.partition(";")[0].strip().lower()
+    essence = essence_of(media_type)
     if essence == "text/event-stream":
         return "sse"
     if essence.endswith(_LINES):

@@ -6,6 +6,7 @@ from typing import Any
 
 from sdkloom import pointers
 from sdkloom.diagnostics import Diagnostics
+from sdkloom.sources.grammar import lookup
 
 SCHEMAS = "/components/schemas"
 _FLAGS = {"true": True, "false": False, "1": True, "0": False}
@@ -31,10 +32,7 @@ class Source:
 
     def at(self, pointer: str) -> Any:
         """The value at `pointer`, or None."""
-        try:
-            return pointers.resolve(self.data, pointer)
-        except LookupError:
-            return None
+        return lookup(self.data, pointer)
 
     def find(self, ref: str, origin: str) -> str | None:
         """The pointer that `ref`, written at `origin`, was meant to lead to."""

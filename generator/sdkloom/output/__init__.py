@@ -2,9 +2,10 @@
 
 from sdkloom.output.compare import Difference, compare
 from sdkloom.output.lock import locked
-from sdkloom.output.manifest import MANIFEST, Manifest, read_manifest
+from sdkloom.output.manifest import MANIFEST, read_manifest
 from sdkloom.output.publish import plan_changes
 from sdkloom.output.transaction import Changes, commit, is_interrupted, recover
+from sdkloom.plan.manifest import Manifest
 
 __all__ = [
     "MANIFEST",

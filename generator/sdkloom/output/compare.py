@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from sdkloom.output.folder import Folder, digest, encode
-from sdkloom.output.manifest import MANIFEST, Manifest, dump
+from sdkloom.output.manifest import MANIFEST, dump
+from sdkloom.plan.manifest import Manifest
 
 Kind = Literal["missing", "stale", "edited", "foreign", "extra", "abandoned"]
 

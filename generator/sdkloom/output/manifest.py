@@ -8,11 +8,9 @@ from typing import Any
 
 from sdkloom.diagnostics import Failure, Location
 from sdkloom.output.folder import is_inside
+from sdkloom.plan.manifest import FORMAT, Manifest
 
 MANIFEST = "sdkloom.json"
-FORMAT = 1
-
-Manifest = dict[str, Any]
 
 _RESTORE = (
     "Restore it from version control. Failing that, delete it and generate with "

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 
 from sdkloom import ir
+from sdkloom.conventions.looking import values_of
 from sdkloom.plan.places import is_class
 
 _STEP = " > "
@@ -95,12 +96,7 @@ class Homes:
         return self._listed(field) if field else []
 
     def _listed(self, field: ir.Field) -> list[str]:
-        return [
-            str(value)
-            for member in self._api.alternatives(field.type)
-            if isinstance(member, ir.Enum)
-            for value in member.values
-        ]
+        return list(map(str, values_of(self._api, field.type)))
 
 
 def _fields(node: ir.Type) -> Iterator[ir.Field]:

@@ -8,6 +8,7 @@ from sdkloom import ir
 from sdkloom.plan.sdk import Endpoint, Sdk
 
 Manifest = dict[str, Any]
+FORMAT = 1
 FIRST_VERSION = "0.1.0"
 
 
@@ -67,7 +68,7 @@ def record(sdk: Sdk) -> Manifest:
     declared = {each.name for held in sdk.modules.values() for each in held}
     names = sorted(sdk.type_names.items())
     return {
-        "format": 1,
+        "format": FORMAT,
         "package": sdk.package,
         "version": sdk.version,
         "operations": [_operation(each) for each in sdk.endpoints],

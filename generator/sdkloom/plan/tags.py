@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sdkloom import ir
+from sdkloom.conventions import looking
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ def tags_of(api: ir.Api, union: ir.Union) -> Tags | None:
         fallback = api.resolve(ir.Ref(declared.fallback)) if declared.fallback else None
         is_member = isinstance(fallback, ir.Object) and fallback in members
         return Tags(declared.field, mapping, fallback if is_member else None)
-    objects = [each for each in api.alternatives(union) if isinstance(each, ir.Object)]
+    objects = looking.objects(api, union)
     if len(objects) < 2:
         return None
     found = (_tags_at(api, objects, each.name) for each in objects[0].fields)
@@ -34,8 +35,7 @@ def tags_of(api: ir.Api, union: ir.Union) -> Tags | None:
 
 
 def _constants(api: ir.Api, union: ir.Union, name: str) -> set[str]:
-    objects = [each for each in api.alternatives(union) if isinstance(each, ir.Object)]
-    tags = [api.sole(field.type) for each in objects if (field := each.field(name))]
+    tags = [api.sole(each.type) for each in looking.fields_named(api, union, name)]
     enums = [each.values for each in tags if isinstance(each, ir.Enum)]
     return {each[0] for each in enums if len(each) == 1 and isinstance(each[0], str)}
 

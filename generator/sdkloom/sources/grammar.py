@@ -11,6 +11,8 @@ from sdkloom import pointers
 from sdkloom.sources.values import members
 
 VERSIONS = ("2.0", "3.0", "3.1", "3.2")
+LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
+UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 
 SECTIONS = {

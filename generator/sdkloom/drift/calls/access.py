@@ -17,9 +17,7 @@ Way = Mapping[str, frozenset[str]]
 
 
 def address(server: ir.Server) -> str:
-    url = server.url
-    for name, default in server.variables.items():
-        url = url.replace(f"{{{name}}}", default)
+    url = server.default_url
     if origin := ORIGIN.match(url):
         url = DEFAULT_PORT.sub(r"\1\2", origin[0].lower()) + url[origin.end() :]
     return url.rstrip("/")

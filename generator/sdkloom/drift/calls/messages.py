@@ -142,10 +142,6 @@ def _covering(
     return wider if reply.status[0] == "2" else []
 
 
-def _essence(content: ir.Content) -> str:
-    return content.media_type.partition(";")[0].strip().lower()
-
-
 def _options(content: ir.Content) -> set[str]:
     """A media type's parameters, such as `version=2`; UTF-8 goes without saying."""
     options = content.media_type.lower().replace('"', "").split(";")[1:]
@@ -154,15 +150,19 @@ def _options(content: ir.Content) -> set[str]:
 
 def _includes(outer: ir.Content, inner: ir.Content) -> bool:
     """`*/*` and `image/*` include `image/png`, and JSON includes `+json`."""
-    top, _, sub = _essence(inner).partition("/")
+    top, _, sub = inner.essence.partition("/")
     suffixed = f"application/{sub.rpartition('+')[2]}"
-    return _essence(outer) in ("*/*", f"{top}/*", f"{top}/{sub}", suffixed)
+    return outer.essence in ("*/*", f"{top}/*", f"{top}/{sub}", suffixed)
 
 
 def _compare_contents(
     olds: Sequence[ir.Content], news: Sequence[ir.Content], sides: Sides, notes: Notes
 ) -> None:
-    matching = Matching(olds, news).by(lambda each: each.media_type).by(_essence)
+    matching = (
+        Matching(olds, news)
+        .by(lambda each: each.media_type)
+        .by(lambda each: each.essence)
+    )
     matching.take(
         (old, new)
         for old in matching.removed
@@ -186,8 +186,8 @@ def _compare_contents(
 def _compare_content(
     old: ir.Content, new: ir.Content, sides: Sides, notes: Notes
 ) -> None:
-    if (_essence(old), _options(old)) != (_essence(new), _options(new)):
-        alike = _essence(old) == _essence(new)
+    if (old.essence, _options(old)) != (new.essence, _options(new)):
+        alike = old.essence == new.essence
         verb = (
             "changed"
             if alike

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from sdkloom.sources.grammar import LOWER_BOUNDS, UPPER_BOUNDS
 from sdkloom.sources.merge.graph import APPLICATORS, SCHEMA_MAPS, Schema
 from sdkloom.sources.merge.shapes import Shapes, is_wording
 from sdkloom.sources.merge.views import (
@@ -17,8 +18,6 @@ from sdkloom.sources.merge.views import (
     values,
 )
 
-LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
-UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 FLAGS = ("deprecated", "readOnly", "writeOnly")
 
 # Alternatives that become one, by the position of the schema that each came from.
