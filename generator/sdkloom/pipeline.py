@@ -11,9 +11,6 @@ from sdkloom.plan.manifest import Manifest, recall, record
 from sdkloom.plan.planner import plan
 from sdkloom.plan.words import is_package_name, snake
 from sdkloom.provider import Provider
-from sdkloom.render import render
-from sdkloom.render.docs.examples import Examples
-from sdkloom.render.docs.guide import first_call
 from sdkloom.sources.document import Document
 from sdkloom.sources.validation import check_structure
 
@@ -44,8 +41,8 @@ def read_api(
 
 
 def describe(api: ir.Api, provider: Provider, previous: Manifest | None) -> Manifest:
-    """The names that an SDK would have, without rendering it."""
-    return record(plan(api, provider, recall(previous, api)))
+    """The names that an SDK would have, but for those of fields."""
+    return record(plan(api, provider, recall(previous, api), declares=False))
 
 
 def build(
@@ -56,6 +53,11 @@ def build(
     *,
     version: str | None = None,
 ) -> Build:
+    # Imported late, as `diff` and `mock` render nothing.
+    from sdkloom.render import render
+    from sdkloom.render.docs.examples import Examples
+    from sdkloom.render.docs.guide import first_call
+
     api = read_api(document, provider, diagnostics)
     check_structure(document, diagnostics)
     memory = recall(previous, api)

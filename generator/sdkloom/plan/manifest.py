@@ -65,16 +65,14 @@ def _respelled(listed: dict[str, Any], keys: set[str]) -> Iterator[tuple[str, An
 
 def record(sdk: Sdk) -> Manifest:
     """`prefixes` are names that no class has, but that the names of others begin with."""
-    declared = {each.name for held in sdk.modules.values() for each in held}
-    names = sorted(sdk.type_names.items())
     return {
         "format": FORMAT,
         "package": sdk.package,
         "version": sdk.version,
         "operations": [_operation(each) for each in sdk.endpoints],
         "credentials": {each.key: each.argument for each in sdk.credentials},
-        "types": {key: name for key, name in names if name in declared},
-        "prefixes": {key: name for key, name in names if name not in declared},
+        "types": dict(sorted(sdk.type_names.items())),
+        "prefixes": dict(sorted(sdk.prefixes.items())),
         "shapes": dict(sorted(sdk.shapes.items())),
         **({"homes": dict(sorted(sdk.homes.items()))} if sdk.homes else {}),
         "fields": dict(sorted(sdk.field_names.items())),

@@ -20,7 +20,10 @@ from sdkloom.plan.words import file_stem, pascal
 from sdkloom.provider import Provider
 
 
-def plan(api: ir.Api, provider: Provider, memory: Memory) -> Sdk:
+def plan(
+    api: ir.Api, provider: Provider, memory: Memory, *, declares: bool = True
+) -> Sdk:
+    """Unless it `declares` them, the types are only named, which is much quicker."""
     paths = name_calls(api, provider.rename.operations, memory.calls)
     calls = {
         each: ".".join(paths[each]) for each in sorted(paths, key=paths.__getitem__)
@@ -28,7 +31,8 @@ def plan(api: ir.Api, provider: Provider, memory: Memory) -> Sdk:
     names = name_types(api, calls, provider.rename.types, memory)
     reply, request = Annotator(api, names, "reply"), Annotator(api, names, "request")
     access = Access(api, memory.credentials)
-    modules = declare(names, reply, request, memory.fields)
+    modules = declare(names, reply, request, memory.fields) if declares else {}
+    classes = {*names.in_use(), *names.former}
     prefix = provider.package.upper()
     return Sdk(
         package=provider.package,
@@ -58,7 +62,8 @@ def plan(api: ir.Api, provider: Provider, memory: Memory) -> Sdk:
             schemes=access.scheme_tables(),
             security=Code(access.usual_security),
         ),
-        type_names=names.by_key,
+        type_names={k: v for k, v in names.by_key.items() if v in classes},
+        prefixes={k: v for k, v in names.by_key.items() if v not in classes},
         shapes=names.shapes,
         homes=names.homes,
         field_names=field_names(modules),

@@ -154,6 +154,7 @@ class Sdk:
     server_variables: Mapping[str, str]
     service: str
     type_names: Mapping[str, str]
+    prefixes: Mapping[str, str]
     shapes: Mapping[str, str]
     homes: Mapping[str, str]
     field_names: Mapping[str, Mapping[str, str]]

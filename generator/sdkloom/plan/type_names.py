@@ -42,6 +42,9 @@ class TypeNames:
     homes: dict[str, str] = field(default_factory=dict)
     former: dict[str, tuple[ir.Type, str]] = field(default_factory=dict)
 
+    def in_use(self) -> set[str]:
+        return {*self.reply.values(), *self.request.values(), *self.parsed.values()}
+
 
 def name_types(
     api: ir.Api,
@@ -98,7 +101,7 @@ def _keep_homes(names: TypeNames, homes: Homes, memory: Memory) -> None:
     for direction, side in sides.items():
         ways = homes.of(direction).items()
         names.homes.update((side[node], way) for node, way in ways if node in side)
-    in_use = {*names.reply.values(), *names.request.values(), *names.parsed.values()}
+    in_use = names.in_use()
     renamed = {n for key, n in memory.types.items() if names.by_key.get(key, n) != n}
     for name in sorted(filter(_is_class_name, memory.homes.keys() - in_use - renamed)):
         home = memory.homes[name]
