@@ -42,7 +42,7 @@ def read_api(
 
 def describe(api: ir.Api, provider: Provider, previous: Manifest | None) -> Manifest:
     """The names that an SDK would have, but for those of fields."""
-    return record(plan(api, provider, recall(previous, api), declares=False))
+    return record(plan(api, provider, recall(previous, api), names_only=True))
 
 
 def build(

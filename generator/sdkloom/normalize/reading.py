@@ -19,6 +19,7 @@ class Source:
     data: dict[str, Any]
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
     broken_refs: set[str] = field(default_factory=set)
+    _sound: set[str] = field(default_factory=set)
     _anchors: dict[str, str] | None = None
 
     def malformed(self, pointer: str, expected: str) -> None:
@@ -46,8 +47,12 @@ class Source:
 
     def target(self, ref: str, origin: str) -> str | None:
         """As `find`, with a warning for a `$ref` that is wrong."""
+        if ref in self._sound:
+            return ref[1:]
         pointer = self.find(ref, origin)
-        if pointer is None:
+        if pointer == ref[1:] and ref[0] == "#":
+            self._sound.add(ref)
+        elif pointer is None:
             self.broken_refs.add(ref)
             self.diagnostics.warn(
                 "broken-ref",

@@ -9,7 +9,7 @@ from sdkloom.normalize.annotations import NULLABLE, SHAPING, overlaid, read_meta
 from sdkloom.normalize.merging import Merger
 from sdkloom.normalize.names import Names
 from sdkloom.normalize.reading import SCHEMAS, Part, Source
-from sdkloom.normalize.shapes import Shapes
+from sdkloom.normalize.shapes import Shapes, bare_scalar
 from sdkloom.normalize.unions import Tag, Unions
 
 _REFS = ("$ref", "$dynamicRef", "$recursiveRef")
@@ -96,6 +96,8 @@ class SchemaReader:
             if not isinstance(data, bool):
                 self._source.malformed(pointer, "a schema")
             return Never(Meta(pointer)) if data is False else AnyValue(Meta(pointer))
+        if bare := bare_scalar(data, pointer):
+            return bare
         schema = Part(self._source, data, pointer)
         if _COMPOSING.isdisjoint(data):
             node = self._shapes.of(schema, read_meta(schema))

@@ -43,6 +43,9 @@ _IMPLIED_BY = {
     "array": ("items", "prefixItems"),
 }
 _SCALARS = frozenset({"string", "binary", "integer", "number", "boolean"})
+_BARE = frozenset({"type", "format", "description"})
+_BARE_KINDS = ("string", "integer", "boolean", "number")
+_FILES = ("binary", "file")
 _EXTENSIBLE = "x-extensible-enum"
 _ONLY_OF = {
     **dict.fromkeys(("properties", "required", "additionalProperties"), "object"),
@@ -159,6 +162,16 @@ class Shapes:
         return self._unions.of(rests, Meta()) if rests else None
 
 
+def bare_scalar(data: dict[str, Any], pointer: str) -> Scalar | None:
+    """The fast path: most schemas are a scalar with at most a format and some words."""
+    if not _BARE.issuperset(data) or data.get("type") not in _BARE_KINDS:
+        return None
+    format, description = data.get("format", ""), data.get("description", "")
+    if type(format) is not str or type(description) is not str or format in _FILES:
+        return None
+    return Scalar(data["type"], format, Meta(pointer, "", description))
+
+
 def _keeping(meta: Meta, keywords: dict[str, Any]) -> Meta:
     return (
         replace(meta, unmodelled={**meta.unmodelled, **keywords}) if keywords else meta
@@ -230,7 +243,7 @@ def _kind(schema: Part, name: Any) -> str | None:
 
 
 def _is_binary(schema: Part, format: str) -> bool:
-    if format in ("binary", "file"):
+    if format in _FILES:
         return True
     if "contentMediaType" not in schema.data or "contentEncoding" in schema.data:
         return False

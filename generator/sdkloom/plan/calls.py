@@ -36,9 +36,10 @@ def name_calls(
     }
     held = chosen | {each: call for each, call in held.items() if _is_legal(call)}
     methods = set(held.values())
+    wished = _Namer(api).wishes() if len(held) < len(api.operations) else {}
     wishes = {
         operation: [_legal(call, methods) for call in calls]
-        for operation, calls in _Namer(api).wishes().items()
+        for operation, calls in wished.items()
     }
     wishes |= {operation: [call] for operation, call in held.items()}
     resources = {

@@ -21,9 +21,9 @@ from sdkloom.provider import Provider
 
 
 def plan(
-    api: ir.Api, provider: Provider, memory: Memory, *, declares: bool = True
+    api: ir.Api, provider: Provider, memory: Memory, *, names_only: bool = False
 ) -> Sdk:
-    """Unless it `declares` them, the types are only named, which is much quicker."""
+    """`names_only` leaves out the types' declarations and the operations' tables."""
     paths = name_calls(api, provider.rename.operations, memory.calls)
     calls = {
         each: ".".join(paths[each]) for each in sorted(paths, key=paths.__getitem__)
@@ -31,14 +31,14 @@ def plan(
     names = name_types(api, calls, provider.rename.types, memory)
     reply, request = Annotator(api, names, "reply"), Annotator(api, names, "request")
     access = Access(api, memory.credentials)
-    modules = declare(names, reply, request, memory.fields) if declares else {}
+    modules = {} if names_only else declare(names, reply, request, memory.fields)
     classes = {*names.in_use(), *names.former}
     prefix = provider.package.upper()
     return Sdk(
         package=provider.package,
         version=memory.version,
         api=api,
-        client=_tree(_endpoints(calls, reply, request, access, memory)),
+        client=_tree(_endpoints(calls, reply, request, access, memory, names_only)),
         modules=modules,
         webhooks={h: reply(h.body.contents[0].type) for h in api.webhooks if h.body},
         credentials=tuple(
@@ -76,6 +76,7 @@ def _endpoints(
     request: Annotator,
     access: Access,
     memory: Memory,
+    names_only: bool,
 ) -> list[Endpoint]:
     by_key = {each.key: each for each in calls}
     choices = {
@@ -92,7 +93,8 @@ def _endpoints(
     for operation, method in methods.items():
         poll = by_key.get(operation.task.poll) if operation.task else None
         helpers = helpers_for(operation, method.name, choices[operation], reply, poll)
-        errors, table = tables.errors(operation), tables.operation(operation, poll)
+        errors = {} if names_only else tables.errors(operation)
+        table = "" if names_only else tables.operation(operation, poll)
         endpoints.append(
             Endpoint(calls[operation], operation, method, tuple(helpers), errors, table)
         )

@@ -49,8 +49,10 @@ def roots(
 def unused_schemas(names: Set[str], old: ir.Api, new: ir.Api) -> Root:
     """Those of `names` that no operation leads to, though the SDK has their classes."""
     notes = Notes(Step(), RECEIVED, "")
-    used = _in_use(old) | _in_use(new) if names else set()
-    for name in sorted(names & old.types.keys() & new.types.keys() - used):
+    unused = set(names & old.types.keys() & new.types.keys())
+    for api in (new, old):
+        unused -= _in_use(api) if unused else set()
+    for name in sorted(unused):
         notes.within(f".{name}").follow(old.types[name], new.types[name])
     return Root(None, notes.step)
 

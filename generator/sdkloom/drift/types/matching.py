@@ -23,8 +23,8 @@ class Matching(Generic[T]):
 
     def by(self, old_key: Key[T], new_key: Key[T] | None = None) -> "Matching[T]":
         """Pairs those that are alone with their key on both sides."""
-        groups = self.groups(old_key, new_key or old_key)
-        self.take((old[0], new[0]) for old, new in groups if len(old) == len(new) == 1)
+        if groups := self.groups(old_key, new_key or old_key):
+            self.take((a[0], b[0]) for a, b in groups if len(a) == len(b) == 1)
         return self
 
     def groups(self, old_key: Key[T], new_key: Key[T]) -> list[tuple[list[T], list[T]]]:
