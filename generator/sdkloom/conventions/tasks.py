@@ -37,11 +37,17 @@ def apply(api: Api, settings: Settings) -> Api:
         return api
     readers = [poll for each in api.operations if (poll := _reader(api, each))]
     polls = [each for each in readers if each.status and not each.operation.stream]
+    below: dict[str, list[_Poll]] = {}
+    for poll in polls:
+        parent, _, last = poll.operation.route.rpartition("/")
+        if last == f"{{{poll.parameter.name}}}":
+            below.setdefault(parent, []).append(poll)
     operations = []
     for each in api.operations:
         task = None
         if polls and each.method == "POST" and not settings.is_off(each):
-            task = _inferred(api, each, polls, readers)
+            own = below.get(each.route.rstrip("/"), [])
+            task = _inferred(api, each, own, polls, readers)
         if settings.declared(each) is not None:
             task = _corrected(api, each, task, settings)
         operations.append(replace(each, task=task) if task else each)
@@ -69,14 +75,19 @@ def _id_parameter(operation: Operation) -> Parameter | None:
 
 
 def _inferred(
-    api: Api, submit: Operation, polls: list[_Poll], readers: list[_Poll]
+    api: Api,
+    submit: Operation,
+    below: list[_Poll],
+    polls: list[_Poll],
+    readers: list[_Poll],
 ) -> Task | None:
+    """`below` holds the polls whose path is the submission's with an id added."""
     if submit.stream or _ACTS_ON_TASK.search(submit.route.lower()):
         return None
     reply = json_reply(submit)
     own = status_of(api, reply)
     for linked in (
-        (each for each in polls if _is_below(submit, each)),
+        below,
         (each for each in polls if _same_reply(reply, each)),
         (each for each in polls if _same_id(api, submit, each, readers)),
         (each for each in polls if _same_statuses(api, submit, own, each)),
@@ -137,12 +148,6 @@ def _id_path(api: Api, submit: Operation, poll: _Poll) -> FieldPath | None:
             if name in fields and is_kind(api, fields[name].type, "string", "integer"):
                 return (*holder, fields[name].name)
     return None
-
-
-def _is_below(submit: Operation, poll: _Poll) -> bool:
-    return (
-        poll.operation.route == f"{submit.route.rstrip('/')}/{{{poll.parameter.name}}}"
-    )
 
 
 def _same_reply(own: Type | None, poll: _Poll) -> bool:
