@@ -9,5 +9,5 @@ T = TypeVar("T")
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def frozen(cls: type[T]) -> type[T]:
     """Compared by identity. The type checker keeps it from being changed, since a
-    dataclass that is frozen at run time takes four times as long to build."""
+    dataclass that is frozen at run time is slower to build."""
     return dataclass(slots=True, eq=False)(cls)

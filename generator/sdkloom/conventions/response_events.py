@@ -28,8 +28,7 @@ def recognised(editor: Editor, operation: Operation) -> Operation:
         return operation
     if reply:
         operation = with_reply(operation, reply, editor.objects(reply, _with_text))
-    folding = replace(stream, dialect="responses")
-    return replace(operation, stream=folding)
+    return replace(operation, stream=replace(stream, dialect="responses"))
 
 
 def _is_in_format(api: Api, operation: Operation) -> bool:

@@ -21,8 +21,7 @@ from sdkloom.normalize.reading import SCHEMAS, Part
 from sdkloom.normalize.schemas import SchemaReader
 
 _LINES = ("jsonl", "ndjson", "jsonlines", "json-lines", "json-seq", "stream+json")
-_TEXT = ("xml", "yaml", "yml", "javascript", "graphql", "sql", "sdp", "toml", "csv")
-_TEXT_TOKENS = ("jwt", "jose")
+_TEXT = tuple("xml yaml yml javascript graphql sql sdp toml csv jwt jose".split())
 _JSON = re.compile(r"json$|[/+.-]json[-+](?!g?zip)")  # x-amz-json-1.1, json-patch
 _BY_POSITION = ("prefixEncoding", "itemEncoding")
 _PREFERENCE = ("json", "files", "form", "multipart", "text", "binary", "sse", "jsonl")
@@ -54,9 +53,7 @@ def kind_of(media_type: str) -> MediaKind:
         return "form"
     if essence.startswith("multipart/"):
         return "multipart"
-    textual = essence.endswith(_TEXT + _TEXT_TOKENS) and not essence.startswith(
-        "image/"
-    )
+    textual = essence.endswith(_TEXT) and not essence.startswith("image/")
     return "text" if textual or essence.startswith("text/") else "binary"
 
 

@@ -9,6 +9,7 @@ from sdkloom.conventions.looking import type_at
 from sdkloom.plan.annotations import Annotator, union
 from sdkloom.plan.claims import settle
 from sdkloom.plan.members import is_member_name, is_respelled, wishes_for
+from sdkloom.plan.places import is_class
 from sdkloom.plan.sdk import (
     Alias,
     Attribute,
@@ -64,11 +65,7 @@ def _choice_and_message(
 ) -> tuple[str, str] | None:
     def class_at(*path: str) -> str | None:
         node = api.sole(type_at(api, reply, path) or ir.ANY)
-        return (
-            names.reply.get(node)
-            if isinstance(node, ir.Object) and node.fields
-            else None
-        )
+        return names.reply.get(node) if is_class(node) else None
 
     choice, message = class_at("choices", "[]"), class_at("choices", "[]", "message")
     return (choice, message) if choice and message else None

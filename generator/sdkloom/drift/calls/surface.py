@@ -51,7 +51,8 @@ def unused_schemas(names: Set[str], old: ir.Api, new: ir.Api) -> Root:
     notes = Notes(Step(), RECEIVED, "")
     unused = set(names & old.types.keys() & new.types.keys())
     for api in (new, old):
-        unused -= _in_use(api) if unused else set()
+        if unused:
+            unused -= _in_use(api)
     for name in sorted(unused):
         notes.within(f".{name}").follow(old.types[name], new.types[name])
     return Root(None, notes.step)

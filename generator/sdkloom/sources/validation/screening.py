@@ -28,19 +28,23 @@ def references_if_sound(data: dict[str, Any], schema: Any) -> list[Any] | None:
     """The references in a schema that needs no closer look; None if it needs one."""
     references = []
     for node in schemas_in(schema):
-        if "default" in node or ("allOf" in node and "required" in node):
+        has_rules = "default" in node or ("allOf" in node and "required" in node)
+        if has_rules or not is_ordinary(node):
             return None
         if ref_of(node):
             references.append(node)
-    return references if is_well_formed(data, schema) else None
+    return references if fits_metaschema(data, schema) else None
 
 
 def is_well_formed(data: dict[str, Any], schema: Any) -> bool:
     """Whether it is sure to pass the library's check of keywords, its slowest."""
+    return all(map(is_ordinary, schemas_in(schema))) and fits_metaschema(data, schema)
+
+
+def fits_metaschema(data: dict[str, Any], schema: Any) -> bool:
     return (
         isinstance(schema, dict)
         and "jsonSchemaDialect" not in data
-        and all(map(is_ordinary, schemas_in(schema)))
         and metaschema_of(data).is_valid(schema)
     )
 
